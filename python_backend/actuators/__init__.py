@@ -1,0 +1,1 @@
+"""Outputs to the patient's skin, all behind one safety limiter."""

@@ -1,0 +1,1 @@
+"""Measures and recognition, computed from motion and signals."""

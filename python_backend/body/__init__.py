@@ -1,0 +1,1 @@
+"""The skeleton and its maths. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""What the parts pass each other: samples, frames, commands, clocks and errors."""

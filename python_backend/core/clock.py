@@ -1,0 +1,32 @@
+"""The one clock of a visit: seconds since it began."""
+
+from time import perf_counter
+from typing import Protocol
+
+
+class Clock(Protocol):
+    def now(self) -> float: ...
+
+
+class RealClock:
+    """Real time, which changes to the system's date do not move."""
+
+    def __init__(self) -> None:
+        # On Windows, Python 3.11's monotonic() ticks only every 15.6 ms.
+        self.began = perf_counter()
+
+    def now(self) -> float:
+        return perf_counter() - self.began
+
+
+class VirtualClock:
+    """Time that passes only when its owner says so."""
+
+    def __init__(self) -> None:
+        self._now = 0.0
+
+    def now(self) -> float:
+        return self._now
+
+    def advance_to(self, time_s: float) -> None:
+        self._now = max(self._now, time_s)

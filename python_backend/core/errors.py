@@ -1,0 +1,41 @@
+"""Errors that a user can act on. The command prints them as one message, with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
+
+
+class LimbwiseError(Exception):
+    """Something the user can put right. The message names the cause and the remedy."""
+
+
+class FormatError(LimbwiseError):
+    """A file cannot be read or written."""
+
+
+class DeviceError(LimbwiseError):
+    """A device cannot be opened or used."""
+
+
+class ScriptError(LimbwiseError):
+    """An exercise script is wrong, or asked for something that is not allowed."""
+
+
+def no_such(kind: str, name: object, known: Iterable[str]) -> str:
+    """Return the message for an unknown name, with the nearest one and those that exist."""
+    choices = list(known)
+    nearest = get_close_matches(str(name), choices, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return f"No {kind} is called {name!r}.{hint} Choose one of: {', '.join(choices)}."
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import a module that comes with an optional extra, or say how to install it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise LimbwiseError(
+            f"This needs {error.name}, which is not installed. "
+            f'In the Limbwise folder, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,45 @@
+"""A whole recording of one body, as every motion reader returns it and every writer takes it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from python_backend.body.skeleton import NOT_TRACKED
+from python_backend.core.samples import BodySample, Plane, TrackedBody
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class Motion:
+    """Kinect's 25 joints over time: metres, right-handed, y up, any origin and facing.
+
+    A joint that was not observed has the state NOT_TRACKED. Its position is NaN, unless the
+    file gives one all the same, as it does for a generated or filled joint.
+    """
+
+    times: Floats  # (frames,) seconds, never falling.
+    positions: Floats  # (frames, 25, 3)
+    states: NDArray[np.uint8]  # (frames, 25)
+    orientations: Floats | None = None  # (frames, 25, 4) absolute x, y, z, w; NaN where unknown.
+    floor: Plane | None = None  # Known for laboratory formats; a camera's export has none.
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    @property
+    def observed(self) -> NDArray[np.bool_]:
+        """Which joints were seen in each frame, as (frames, 25)."""
+        seen: NDArray[np.bool_] = np.isfinite(self.positions).all(axis=2) & (
+            self.states != NOT_TRACKED
+        )
+        return seen
+
+    def samples(self, start_s: float | None = None) -> Iterator[BodySample]:
+        """Yield each frame as a tracker would report it, the first at `start_s` if given."""
+        shift = 0.0 if start_s is None else start_s - float(self.times[0])
+        for time, positions, states in zip(self.times, self.positions, self.states):
+            body = TrackedBody(list(map(tuple, positions.tolist())), states.tobytes())
+            yield BodySample(float(time) + shift, [body], self.floor)

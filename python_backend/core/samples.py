@@ -1,0 +1,24 @@
+"""What sensors report."""
+
+from msgspec import Struct
+
+from python_backend.body.vectors import Vec
+
+Plane = tuple[float, float, float, float]
+"""A unit normal that points up, then an offset: a point's height is `normal . point + offset`."""
+
+
+class TrackedBody(Struct, frozen=True):
+    """One person as a tracker saw them, in its own space: metres, right-handed, y roughly up."""
+
+    positions: list[Vec]  # One per `Joint`. May be NaN where the state is NOT_TRACKED.
+    states: bytes  # NOT_TRACKED, INFERRED or TRACKED, per `Joint`.
+    tracking_id: int = 0
+
+
+class BodySample(Struct, frozen=True, tag="body"):
+    """Everyone whom a body tracker saw at one instant, which may be nobody."""
+
+    captured_s: float  # On the visit's clock.
+    bodies: list[TrackedBody]
+    floor: Plane | None = None  # In the tracker's space, when it knows.

@@ -1,0 +1,1 @@
+"""The shipped exercises, written as a therapist would write them."""

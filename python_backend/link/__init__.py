@@ -1,0 +1,1 @@
+"""The wire between the backend and its clients."""

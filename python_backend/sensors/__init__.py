@@ -1,0 +1,1 @@
+"""Device drivers, their simulators, and the fusion of what they report."""

@@ -1,0 +1,1 @@
+"""The pygame window, which is an ordinary client in its own process."""
