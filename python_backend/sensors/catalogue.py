@@ -1,0 +1,16 @@
+"""The live devices that can be asked for by name. A driver is imported only when it is wanted."""
+
+from collections.abc import Callable
+
+from python_backend.core.samples import BodySample
+from python_backend.sensors.driver import Driver
+
+
+def _kinect() -> Driver[BodySample]:
+    from python_backend.sensors.kinect import KinectDriver
+
+    return KinectDriver()
+
+
+BODY_DEVICES: dict[str, Callable[[], Driver[BodySample]]] = {"kinect": _kinect}
+"""What `--body` accepts besides a file and `sim`. Each call returns a driver not yet open."""
