@@ -1,0 +1,88 @@
+"""A recorded signal, time first, that is read only as far as it is used."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from python_backend.core.errors import FormatError
+
+Array = NDArray[Any]
+
+CHUNK_VALUES = 2**22
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """Values that a file gives for each of its frames or samples."""
+
+    names: tuple[str, ...]
+    values: NDArray[np.float64]  # frames × names
+    classes: tuple[str, ...] = ()  # The names of class 0, 1, …, where the file states them.
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    """B-mode frames × height × width, A-mode frames × [channels ×] samples, or samples × channels.
+
+    It holds no open file, and can be gone through any number of times.
+    """
+
+    shape: tuple[int, ...]
+    source: Callable[[int], Iterator[Array]] = field(repr=False)  # Yields chunks of this length.
+    rate: float | None = None  # Frames or samples a second, where the file states it.
+    kind: str | None = None  # "bmode", "amode" or "emg", where the format implies it.
+    labels: Mapping[str, Labels] = field(default_factory=dict, repr=False)  # The usual set first.
+
+    @classmethod
+    def of(cls, array: Array, **known: Any) -> "Signal":
+        """Wrap an array that is already in memory."""
+        return cls(
+            array.shape,
+            lambda size: (array[i : i + size] for i in range(0, len(array), size)),
+            **known,
+        )
+
+    @classmethod
+    def of_frames(
+        cls, shape: tuple[int, ...], frames: Callable[[], Iterable[Array]], **known: Any
+    ) -> "Signal":
+        """Wrap a function that yields one frame at a time."""
+        return cls(shape, lambda size: _batches(frames(), size), **known)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Array]:
+        for chunk in self.chunks():
+            yield from chunk
+
+    def chunks(self, size: int | None = None) -> Iterator[Array]:
+        """Yield `size` frames at a time (by default a few megabytes); the last may be fewer."""
+        seen = 0
+        for chunk in self.source(size or max(1, CHUNK_VALUES // prod(self.shape[1:]))):
+            seen += len(chunk)
+            yield chunk
+        if seen != len(self):
+            raise FormatError(
+                f"The recording lists {len(self)} frames, but {seen} could be read. "
+                "It is damaged or has just changed: export it again."
+            )
+
+    def read(self) -> Array:
+        """Return the whole signal in memory."""
+        return np.concatenate(list(self.chunks()))
+
+
+def _batches(frames: Iterable[Array], size: int) -> Iterator[Array]:
+    batch = []
+    for frame in frames:
+        batch.append(frame)
+        if len(batch) == size:
+            yield np.stack(batch)
+            batch = []
+    if batch:
+        yield np.stack(batch)
