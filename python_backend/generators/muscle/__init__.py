@@ -1,0 +1,1 @@
+"""A phantom hand moved by the patient's own muscles, seen by ultrasound or EMG."""
