@@ -36,6 +36,11 @@ def rotate(q: Quat, v: Vec) -> Vec:
     )
 
 
+def unrotate(q: Quat, v: Vec) -> Vec:
+    """Undo `rotate`."""
+    return rotate((q[0], q[1], q[2], -q[3]), v)
+
+
 def about(axis: Vec, radians: float) -> Quat:
     """Return the right-handed turn about the unit `axis`."""
     s = sin(radians * 0.5)

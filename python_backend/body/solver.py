@@ -28,8 +28,8 @@ from python_backend.body.quaternions import (
     inverse,
     multiply,
     nearest_sign,
-    rotate,
     swing,
+    unrotate,
 )
 from python_backend.body.skeleton import T_DIRECTION, Pose
 from python_backend.body.vectors import (
@@ -66,12 +66,13 @@ class _Twist:
     lag_s: float
     radians: float = 0.0
 
-    def follow(self, evidence: Vec, elapsed_s: float) -> Quat:
+    def follow(self, evidence: Vec, elapsed_s: float, idle: float = 0.0) -> Quat:
+        """Turn towards `evidence`, or towards `idle` radians as far as there is none."""
         a, b = dot(evidence, self.zero), dot(evidence, cross(self.axis, self.zero))
         goal = atan2(b, a)
         # Evidence that points straight backwards is a joint bent the wrong way, not a twist.
         trust = smoothstep(sqrt(a * a + b * b), 0.12, 0.4) * smoothstep(pi - abs(goal), 0.0, 0.7)
-        goal = min(max(goal, -self.limit), self.limit) * trust
+        goal = idle + (min(max(goal, -self.limit), self.limit) - idle) * trust
         change = (goal - self.radians) * (1.0 - exp(-elapsed_s / self.lag_s))
         most = _TWIST_SPEED_RAD_S * elapsed_s
         self.radians += min(max(change, -most), most)
@@ -90,18 +91,21 @@ class _Limb:
         # defined twist, the opposite one, out of anyone's reach.
         self.centre = unit((0.45 * self.rest[0], -0.4, -0.8) if arm else (0.0, -0.8, -0.6))
         self.to_centre = multiply(swing(DOWN, self.centre), swing(self.rest, DOWN))
+        # That detour twists the T-pose, and this undoes it.
+        *leftover, w = multiply(swing(self.centre, self.rest), self.to_centre)
+        self.t_twist = -2.0 * atan2(dot((leftover[0], leftover[1], leftover[2]), self.rest), w)
         self.twist = _Twist(self.rest, FORWARD if arm else BACK, radians(115 if arm else 60), 0.04)
 
     def solve(self, pose: Pose, parent: Quat, elapsed_s: float, out: list[Quat]) -> Quat:
         """Write the two long bones, and return the absolute rotation of the lower."""
         middle, end = self.chain.joints[:2]
-        upper = rotate(inverse(parent), towards(pose[self.chain.root], pose[middle]))
+        upper = unrotate(parent, towards(pose[self.chain.root], pose[middle]))
         aimed = multiply(swing(self.centre, upper), self.to_centre)
         absolute = multiply(parent, aimed)
-        lower = rotate(inverse(absolute), towards(pose[middle], pose[end]))
-        twist = self.twist.follow(lower, elapsed_s)
+        lower = unrotate(absolute, towards(pose[middle], pose[end]))
+        twist = self.twist.follow(lower, elapsed_s, self.t_twist * dot(upper, self.rest))
         out[self.upper] = multiply(aimed, twist)
-        out[self.lower] = hinge = swing(self.rest, rotate(inverse(twist), lower))
+        out[self.lower] = hinge = swing(self.rest, unrotate(twist, lower))
         return multiply(absolute, multiply(twist, hinge))
 
 
@@ -120,9 +124,7 @@ class _Arm(_Limb):
         forearm = super().solve(pose, multiply(parent, clavicle), elapsed_s, out)
         flexed = _aim(pose, wrist, palm, forearm)
         unrolled = multiply(forearm, flexed)
-        roll = self.roll.follow(
-            rotate(inverse(unrolled), towards(pose[wrist], pose[thumb])), elapsed_s
-        )
+        roll = self.roll.follow(unrotate(unrolled, towards(pose[wrist], pose[thumb])), elapsed_s)
         # The forearm takes half of the hand's roll, or a skinned wrist would wring.
         half = about(self.rest, self.roll.radians * 0.5)
         out[self.lower] = multiply(out[self.lower], half)
@@ -136,7 +138,7 @@ class _Arm(_Limb):
 
 
 def _aim(pose: Pose, start: int, end: int, parent: Quat) -> Quat:
-    return swing(T_DIRECTION[end], rotate(inverse(parent), towards(pose[start], pose[end])))
+    return swing(T_DIRECTION[end], unrotate(parent, towards(pose[start], pose[end])))
 
 
 class Solver:
@@ -163,7 +165,7 @@ class Solver:
             axes = axes_from_up(towards(pose[start], pose[end]), lerp(pelvis[0], shoulders, share))
             absolute = nearest_sign(from_axes(axes), parent)
             out[bone], parent = multiply(inverse(parent), absolute), absolute
-        out[BONE["Neck"]] = swing(UP, rotate(inverse(parent), towards(pose[NECK], pose[HEAD])))
+        out[BONE["Neck"]] = swing(UP, unrotate(parent, towards(pose[NECK], pose[HEAD])))
         for arm in self._arms:
             arm.solve(pose, parent, elapsed_s, out)
         return out
