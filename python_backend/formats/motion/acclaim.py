@@ -25,7 +25,7 @@ _RATE_HZ = 120.0  # The format states none. This is CMU's.
 # Each bone stands for the point at its far end.
 _RECIPES: Recipes = {
     "SpineBase": ("lhipjoint rhipjoint",),
-    "SpineMid": ("0.7*lowerback 0.3*upperback",),
+    "SpineMid": ("0.4*lowerback 0.6*upperback",),
     "SpineShoulder": ("lowerneck lclavicle rclavicle",),
     "Neck": ("lowerneck upperneck",),
     "Head": ("head",),

@@ -23,7 +23,7 @@ class Layout:
     """One row per frame: some leading cells, then the same cells for each of the 25 joints."""
 
     name: str
-    leading: str  # `s` and `ms` are the time; other words are skipped.
+    leading: str  # The time is `ms`, or `second` of the minute; other words are skipped.
     joint: str  # Of x y z, qx qy qz qw, state and index; other words are skipped.
     z_up: bool = False
     floor: Plane | None = None
@@ -42,8 +42,11 @@ class Layout:
 
     def times(self, rows: Floats) -> Floats:
         for column, word in enumerate(self.leading.split()):
-            if word in ("s", "ms"):
-                return rows[:, column] / (1000 if word == "ms" else 1)
+            if word == "ms":
+                return rows[:, column] / 1000
+            if word == "second":
+                minutes = np.cumsum(np.diff(rows[:, column], prepend=0) < -30)
+                return np.asarray(rows[:, column] + 60.0 * minutes)
         return steady_times(len(rows), KINECT_HZ)
 
     def fits(self, rows: Floats) -> bool:
@@ -65,7 +68,7 @@ LAYOUTS = (
     Layout("IntelliRehabDS", "frame body ms", "index state x y z u v"),
     Layout("KIMORE", "", "x y z state"),
     Layout("Keraal", "", "x y z qw qx qy qz"),
-    Layout("GIST gait", "s", "index x y z", z_up=True, floor=LEVEL_FLOOR),
+    Layout("GIST gait", "second", "index x y z", z_up=True, floor=LEVEL_FLOOR),
 )
 
 _WORDS = {"NotTracked": "0", "Inferred": "1", "Tracked": "2"} | {
