@@ -15,6 +15,9 @@ from python_backend.generators.muscle.targets import Floats, Layout
 KINDS = ("bmode", "amode", "emg")
 """Each is a module of this package with `METHODS`, its decoders by name, `default` among them."""
 
+STILLS_HZ = 4.0
+"""At this rate or below, frames are separate stills: no lag is sought and nothing is smoothed."""
+
 Arrays = dict[str, NDArray[Any]]
 Settings = dict[str, Any]
 
@@ -52,6 +55,11 @@ class Decoder(ABC):
     @abstractmethod
     def fit(cls, calibration: Calibration) -> Self:
         """Learn from a calibration, or raise `LimbwiseError` if its signal does not suit."""
+
+    @staticmethod
+    def condense(chunk: NDArray[Any]) -> NDArray[Any]:
+        """Return what `fit` needs of these rows. It gives the same fit from either."""
+        return chunk
 
     @classmethod
     def fit_and_test(
