@@ -29,6 +29,7 @@ class Table:
 
     names: tuple[str, ...]
     values: Floats  # (rows, columns)
+    title: str = ""  # What stands above the numbers, header and all.
 
 
 def read_table(path: Path, wanted: Callable[[str], bool] | None = None) -> Table:
@@ -59,16 +60,19 @@ def parse_table(
     values = np.concatenate(parts)
     if not len(values):
         raise FormatError(f"{path} has no rows of numbers. Check that it was saved whole.")
-    return Table(tuple(shape.names[i] for i in shape.columns) if shape.names else (), values)
+    names = tuple(shape.names[i] for i in shape.columns) if shape.names else ()
+    return Table(names, values, "\n".join(top[: shape.start]))
 
 
-def format_rows(values: Floats, decimals: int, separator: str = ",") -> Iterator[bytes]:
-    """Yield rows of text in pieces, with an empty cell for what is not a finite number."""
+def format_rows(
+    values: Floats, decimals: int, separator: str = ",", absent: str = ""
+) -> Iterator[bytes]:
+    """Yield rows of text in pieces, with `absent` for what is not a finite number."""
     for start in range(0, len(values), 256):
         rows = (np.round(values[start : start + 256], decimals) + 0.0).tolist()
         # JSON's encoder prints floats ten times as fast as Python's formatting does.
         text = msgspec.json.encode(rows)[2:-2].replace(b"],[", b",\n") + b",\n"
-        text = text.replace(b"null", b"").replace(b".0,", b",").replace(b",\n", b"\n")
+        text = text.replace(b"null", absent.encode()).replace(b".0,", b",").replace(b",\n", b"\n")
         yield text.replace(b",", separator.encode())
 
 

@@ -10,14 +10,13 @@ from python_backend.core.errors import FormatError
 from python_backend.core.motion import Floats, Motion
 from python_backend.formats.motion.hierarchy import rotated, rotation
 from python_backend.formats.motion.joints import (
-    LEVEL_FLOOR,
     Recipes,
     complete_spine,
     finish,
     place,
     steady_times,
 )
-from python_backend.formats.motion.space import METRES_PER
+from python_backend.formats.motion.space import LEVEL_FLOOR, METRES_PER
 from python_backend.formats.text import read_blocks, unpacked
 
 _RATE_HZ = 120.0  # The format states none. This is CMU's.

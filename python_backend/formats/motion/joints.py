@@ -1,7 +1,7 @@
 """The last steps of every reader: other skeletons placed on Kinect's, and a checked `Motion`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -22,14 +22,13 @@ from python_backend.core.errors import FormatError
 from python_backend.core.motion import Floats, Motion
 from python_backend.core.samples import Plane
 
-LEVEL_FLOOR: Plane = (0.0, 1.0, 0.0, 0.0)
 KINECT_HZ = 30.0
 SIDES = ("Left", "Right")
 
 Recipes = Mapping[str, tuple[str, ...]]
 """For each Kinect joint, ways to place it, best first. A way is the mean of the points it lists,
-or their weighted sum when written as `0.7*a 0.3*b`. `{s}` stands for l or r, `{side}` for left or
-right, and `{Side}` in the joint's name for Left or Right."""
+or their weighted sum when written as `0.7*a 0.3*b`. `{s}` stands for l or r, and `{Side}` in the
+joint's name for Left or Right."""
 
 
 def plain(name: str) -> str:
@@ -40,13 +39,28 @@ def plain(name: str) -> str:
 PLAIN_INDEX = {plain(name): index for index, name in enumerate(JOINT_NAMES)}
 
 
+def sided(name: str) -> str:
+    """Return one spelling for many: lhip for rig:LeftHip, Bip01 L Hip, hip.L and HipLeft."""
+    name = re.sub(r"^(.*:|mixamorig\d*|bip\d*\W|character\d*_)", "", name.strip().lower())
+    name = re.sub(r"^(.+?)(?:[\W_]?(left|right)|[\W_]([lr]))$", r"\2\3\1", name)
+    return re.sub(r"^(l)eft|^(r)ight", r"\1\2", plain(name))
+
+
+KINECT_RECIPES: Recipes = {name: (sided(name),) for name in JOINT_NAMES}
+
+
+def has_kinect_names(names: Collection[str]) -> bool:
+    """Say whether these `sided` names are Kinect's own."""
+    return "spinebase" in names or set(names) <= {way for (way,) in KINECT_RECIPES.values()}
+
+
 def place(points: Mapping[str, Floats], recipes: Recipes, frames: int) -> Floats:
     """Return Kinect's joints from named (frames, 3) points, and NaN where no recipe applies."""
     positions = np.full((frames, JOINT_COUNT, 3), np.nan)
     for joint, ways in recipes.items():
         for side in SIDES if "{" in joint else ("",):
             for way in ways:
-                words = way.format(s=side[:1].lower(), side=side.lower()).split()
+                words = way.format(s=side[:1].lower()).split()
                 terms = [word.rpartition("*") for word in words]
                 if all(name in points for _, _, name in terms):
                     positions[:, INDEX[joint.format(Side=side)]] = sum(
@@ -83,6 +97,16 @@ def complete_spine(positions: Floats) -> NDArray[np.uint8]:
 def steady_times(frames: int, rate_hz: float) -> Floats:
     """Return the times of frames that came at a fixed rate."""
     return np.arange(frames, dtype=float) / rate_hz
+
+
+def usual_rate_hz(times: Floats) -> float:
+    """Return the rate at which frames come, apart from jitter, repeats and dropped ones."""
+    steps = np.diff(times)
+    steps = steps[steps > 0]
+    if not len(steps):
+        return KINECT_HZ
+    middle = np.percentile(steps, 50, method="nearest")
+    return float(1 / steps[abs(steps - middle) < middle / 2].mean())
 
 
 def finish(
@@ -143,6 +167,22 @@ def _check_times(path: Path, times: Floats) -> None:
             f"{path}: time goes back from {times[at]:g} to {times[at + 1]:g} s at frame {at + 2}. "
             "Sort the frames by time, or split the file there."
         )
+
+
+def as_xyzw(positions: Floats, quaternions: Floats) -> Floats:
+    """Return quaternions whose order is not stated as x, y, z, w.
+
+    Kinect's y axes run along the bones, which shows the order. Failing that, w is first.
+    """
+    step = len(positions) // 100 + 1
+    bones = (positions[::step] - positions[::step, PARENT])[:, 1:]
+    x, y, z, w = np.moveaxis(quaternions[::step, 1:], 2, 0)
+    y_axes = np.stack([2 * (x * y - z * w), y * y + w * w - x * x - z * z, 2 * (y * z + x * w)], 2)
+    lengths = np.linalg.norm(bones, axis=2) * np.linalg.norm(y_axes, axis=2)
+    known = lengths > 0
+    if known.any() and ((bones * y_axes).sum(axis=2)[known] / lengths[known]).mean() > 0.95:
+        return quaternions
+    return quaternions[..., [1, 2, 3, 0]]
 
 
 def _unit_quaternions(orientations: Floats | None) -> Floats | None:

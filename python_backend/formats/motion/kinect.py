@@ -12,8 +12,8 @@ from python_backend.core.errors import FormatError
 from python_backend.core.motion import Floats, Motion
 from python_backend.core.samples import Plane
 from python_backend.formats.motion import uiprmd
-from python_backend.formats.motion.joints import KINECT_HZ, LEVEL_FLOOR, finish, steady_times
-from python_backend.formats.motion.space import check_metres_y_up, turned_y_up
+from python_backend.formats.motion.joints import KINECT_HZ, as_xyzw, finish, steady_times
+from python_backend.formats.motion.space import LEVEL_FLOOR, check_units_and_axes, turned_y_up
 from python_backend.formats.tables import parse_table
 from python_backend.formats.text import read_blocks
 
@@ -24,7 +24,7 @@ class Layout:
 
     name: str
     leading: str  # The time is `ms`, or `second` of the minute; other words are skipped.
-    joint: str  # Of x y z, qx qy qz qw, state and index; other words are skipped.
+    joint: str  # Of x y z, q0 q1 q2 q3, state and index; other words are skipped.
     z_up: bool = False
     floor: Plane | None = None
 
@@ -52,7 +52,7 @@ class Layout:
     def fits(self, rows: Floats) -> bool:
         if rows.shape[1] != self.width:
             return False
-        index, state, turn = (self.cells(rows, f) for f in ("index", "state", "qx qy qz qw"))
+        index, state, turn = (self.cells(rows, f) for f in ("index", "state", "q0 q1 q2 q3"))
         checks = []
         if index is not None:
             checks.append(np.isnan(index[..., 0]) | (index[..., 0] == np.arange(JOINT_COUNT)))
@@ -67,7 +67,7 @@ class Layout:
 LAYOUTS = (
     Layout("IntelliRehabDS", "frame body ms", "index state x y z u v"),
     Layout("KIMORE", "", "x y z state"),
-    Layout("Keraal", "", "x y z qw qx qy qz"),
+    Layout("Keraal", "", "x y z q0 q1 q2 q3"),
     Layout("GIST gait", "second", "index x y z", z_up=True, floor=LEVEL_FLOOR),
 )
 
@@ -101,13 +101,13 @@ def read(path: Path) -> Motion:
         )
     if layout.z_up:
         positions = turned_y_up(positions, np.array([0.0, 0.0, 1.0]))
-    states = layout.cells(rows, "state")
+    states, turns = layout.cells(rows, "state"), layout.cells(rows, "q0 q1 q2 q3")
     motion = finish(
         path,
         layout.times(rows),
         positions,
         None if states is None else states[..., 0],
-        layout.cells(rows, "qx qy qz qw"),
+        None if turns is None else as_xyzw(positions, turns),
         layout.floor,
     )
-    return check_metres_y_up(path, motion)
+    return check_units_and_axes(path, motion, up_stated=True)

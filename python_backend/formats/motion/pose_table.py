@@ -10,7 +10,7 @@ from python_backend.body.skeleton import JOINT_COUNT, JOINT_NAMES
 from python_backend.core.errors import FormatError, no_such
 from python_backend.core.motion import Floats, Motion
 from python_backend.formats.motion.joints import PLAIN_INDEX, finish, plain
-from python_backend.formats.motion.space import check_metres_y_up
+from python_backend.formats.motion.space import check_units_and_axes
 from python_backend.formats.tables import Table, format_rows, read_table
 from python_backend.formats.text import writing
 
@@ -54,13 +54,13 @@ def read(path: Path) -> Motion:
 
     positions, states, orientations = gather(_POSITION), gather(_STATE), gather(_QUATERNION)
     times = table.values[:, columns["time"]].copy()
-    del table
+    up_stated = bool(re.search(r"\by[ -]up\b", table.title.lower()))
     if positions is None:
         raise FormatError(f"{path} has no positions. Add columns such as Head_x, Head_y, Head_z.")
     motion = finish(
         path, times, positions, None if states is None else states[..., 0], orientations
     )
-    return check_metres_y_up(path, motion)
+    return check_units_and_axes(path, motion, up_stated)
 
 
 def _looks_like_a_joint(name: str) -> bool:

@@ -7,10 +7,15 @@ import numpy as np
 from python_backend.body.skeleton import OUTWARD, PARENT, T_POSE, Joint
 from python_backend.core.errors import FormatError
 from python_backend.core.motion import Floats, Motion
+from python_backend.core.samples import Plane
 
-METRES_PER = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254}
+Y, Z = 1, 2
+LEVEL_FLOOR: Plane = (0.0, 1.0, 0.0, 0.0)
+METRES_PER = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 _STANDARD = np.array(T_POSE)
-_FRAMES_JUDGED = 600
+_FRAMES_JUDGED = 300
+_FEET = [Joint.AnkleLeft, Joint.FootLeft, Joint.AnkleRight, Joint.FootRight]
+_HANDS = (Joint.HandLeft, Joint.HandRight, Joint.WristLeft, Joint.WristRight)
 
 
 def _some(positions: Floats) -> Floats:
@@ -65,6 +70,55 @@ def headward(positions: Floats) -> Floats:
     )
 
 
+def _lowest(some: Floats, axis: int) -> Floats:
+    lowest: Floats = np.fmin.reduce(some[..., axis], axis=1)
+    return lowest
+
+
+def _on_the_floor(some: Floats, axis: int) -> bool:
+    """Say whether the feet come down to about zero along this axis, and no lower."""
+    feet = _lowest(some[:, _FEET], axis)
+    feet = feet[np.isfinite(feet)]
+    return bool(len(feet)) and -0.1 < np.percentile(feet, 20) < 0.2
+
+
+def level_floor(positions: Floats) -> Plane | None:
+    """Return the floor y = 0 if the feet show that it is there, for files that do not say."""
+    return LEVEL_FLOOR if _on_the_floor(_some(positions), Y) else None
+
+
+def _stands_along(some: Floats, axis: int, usual: int) -> bool:
+    """Tell a body that stands along `axis` from one that lies along it while `usual` is up."""
+    low, middle, high = np.percentile(_lowest(some, usual), [5, 50, 95])
+    if high - low > 0.5:  # No one who is lying down travels up or down.
+        return True
+    if _on_the_floor(some, axis):
+        return True
+    on_a_bed = -0.2 < middle < 1.1
+    before_a_camera = usual == Y and np.median(_lowest(some, axis)) > 0.4 and -2 < middle < 0
+    return not (on_a_bed or before_a_camera)
+
+
+def find_up(positions: Floats, usual: int = Y) -> Floats:
+    """Return the axis that points up, Y or Z, for positions in metres.
+
+    It is the usual one unless the body keeps to another throughout, and not by lying down.
+    """
+    some, other, axes = _some(positions), Y + Z - usual, np.eye(3)
+    trunk = headward(positions)
+    if trunk[usual] < -0.9:
+        return np.asarray(-axes[usual])
+    if trunk.any():
+        stands = trunk[other] > 0.8 and _stands_along(some, other, usual)
+    else:  # A headset and its controllers, whose head is only ever at a head's height.
+        raised = _mean_direction(some, *((hand, Joint.Head) for hand in _HANDS))
+        stands = raised[other] > 0.6 and raised[usual] < 0.25
+        if stands:
+            head = np.nanmedian(some[:, Joint.Head], axis=0)
+            stands = 0.9 < head[other] < 2.1 and not 0.3 < head[usual] < 2.2
+    return np.asarray(axes[other if stands else usual])
+
+
 def turned_y_up(positions: Floats, up: Floats) -> Floats:
     """Return positions turned, never reflected, so that the axis nearest `up` becomes +y."""
     axis = int(np.argmax(np.abs(up)))
@@ -78,12 +132,24 @@ def turned_y_up(positions: Floats, up: Floats) -> Floats:
     return turned
 
 
-def check_metres_y_up(path: Path, motion: Motion) -> Motion:
-    """Return the motion, unless its numbers are plainly in another unit or have another axis up."""
+def check_units_and_axes(path: Path, motion: Motion, up_stated: bool = False) -> Motion:
+    """Return the motion, unless it is plainly not in metres and seconds with y up."""
     size = body_size(motion.positions)
-    if size is not None and not 0.08 < size < 5:
+    if size is not None and not 0.08 < size < 3.1:
         raise FormatError(
-            f"{path}: read as metres, this person is about {1.72 * size:.3g} m tall. Positions "
+            f"{path}: read as metres, this person is about {1.72 * size:,.2f} m tall. Positions "
             "must be in metres: divide millimetres by 1000, or centimetres by 100."
+        )
+    if len(motion) > 10 and (step := np.median(np.diff(motion.times))) > 3:
+        raise FormatError(
+            f"{path}: read as seconds, its frames are {step:g} s apart. Time must be in "
+            "seconds: divide milliseconds by 1000."
+        )
+    if not up_stated and (up := find_up(motion.positions))[Y] < 1:
+        axis, turn = ("z", "(x, z, -y)") if up[Z] else ("-y", "(x, -y, -z)")
+        raise FormatError(
+            f"{path} seems to have {axis} up, but y must be up: write each position as {turn}. "
+            'If y is up and the person is lying or upside down, add "y up" as a title above '
+            'the header, or "up": "y" in JSON.'
         )
     return motion

@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-import numpy as np
-
 from python_backend.core.errors import FormatError
 from python_backend.core.motion import Floats, Motion
 from python_backend.formats.motion.hierarchy import rotated, rotation
@@ -16,7 +14,7 @@ from python_backend.formats.motion.joints import (
     place,
     steady_times,
 )
-from python_backend.formats.motion.space import check_metres_y_up
+from python_backend.formats.motion.space import check_units_and_axes
 from python_backend.formats.tables import read_table
 from python_backend.formats.text import COMPRESSIONS, unpacked
 
@@ -68,7 +66,8 @@ def read(path: Path, rows: Floats) -> Motion:
         turns[joint] = turns[parent] @ local[:, index]
     positions = place(points, _RECIPES, len(rows))
     times = steady_times(len(rows), KINECT_HZ)
-    return check_metres_y_up(path, finish(path, times, positions, complete_spine(positions)))
+    motion = finish(path, times, positions, complete_spine(positions))
+    return check_units_and_axes(path, motion, up_stated=True)
 
 
 def _kind(path: Path) -> str:
