@@ -45,7 +45,7 @@ def _array(content: memoryview, kind: str, processor: int) -> NDArray[Any]:
     if kind == "f4" and processor == _DEC:
         # A VAX float is an IEEE one with its halves exchanged and its exponent two higher.
         halves = np.frombuffer(content, "<u2").reshape(-1, 2)[:, ::-1]
-        return np.ascontiguousarray(halves).view("<f4").ravel() / 4
+        return np.asarray(np.ascontiguousarray(halves).view("<f4").ravel() / 4)
     return np.frombuffer(content, (">" if processor == _MIPS else "<") + kind)
 
 

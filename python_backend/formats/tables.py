@@ -5,10 +5,14 @@ the header, empty rows may stand anywhere, and the decimal mark may be a comma.
 """
 
 import csv
+import re
+import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from statistics import mode
 
 import msgspec
 import numpy as np
@@ -20,6 +24,10 @@ from python_backend.formats.text import read_blocks
 MAX_CELLS = 250_000_000
 _SEPARATORS = "\t;, "
 _LINES_SEARCHED = 40
+_JSON_NUMBERS = msgspec.json.Decoder(list[float])
+_JSON_CELLS = msgspec.json.Decoder(list[float | None])
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|#{3,}[,;\t])")  # But not a spreadsheet's #DIV/0!
+_UNIT = re.compile(r"[\[(]?(-|%|°|deg|rad|sec|[cmkuµ]?[msgnv](/s|.?m)?)?[\])]?", re.IGNORECASE)
 _ABSENT = {"", "na", "n/a", "#n/a", "null", "none", "-nan(ind)"}
 
 
@@ -51,13 +59,13 @@ def parse_table(
         if sum(map(_has_content, top)) >= _LINES_SEARCHED:
             break
     shape = _find_shape(path, top, wanted)
-    parts, number, cells = [], shape.start + 1, 0
+    cells, number = bytearray(), shape.start + 1  # Grows in place, so memory is needed once.
     for lines in chain([top[shape.start :]], pieces):
-        parts.append(_parse(shape, lines, number))
-        number, cells = number + len(lines), cells + parts[-1].size
-        if cells > MAX_CELLS:
+        cells += _parse(shape, lines, number).tobytes()
+        number += len(lines)
+        if len(cells) > 8 * MAX_CELLS:
             raise FormatError(f"{path} has over {MAX_CELLS:,} cells. Split it into parts.")
-    values = np.concatenate(parts)
+    values = np.frombuffer(cells).reshape(-1, len(shape.columns))
     if not len(values):
         raise FormatError(f"{path} has no rows of numbers. Check that it was saved whole.")
     names = tuple(shape.names[i] for i in shape.columns) if shape.names else ()
@@ -69,10 +77,12 @@ def format_rows(
 ) -> Iterator[bytes]:
     """Yield rows of text in pieces, with `absent` for what is not a finite number."""
     for start in range(0, len(values), 256):
-        rows = (np.round(values[start : start + 256], decimals) + 0.0).tolist()
+        rows = np.round(values[start : start + 256], decimals) + 0.0
         # JSON's encoder prints floats ten times as fast as Python's formatting does.
-        text = msgspec.json.encode(rows)[2:-2].replace(b"],[", b",\n") + b",\n"
-        text = text.replace(b"null", absent.encode()).replace(b".0,", b",").replace(b",\n", b"\n")
+        text = msgspec.json.encode(rows.tolist())[2:-1] + b",["
+        if not np.isfinite(rows).all():
+            text = text.replace(b"null", absent.encode())
+        text = text.replace(b".0,", b",").replace(b".0]", b"]").replace(b"],[", b"\n")
         yield text.replace(b",", separator.encode())
 
 
@@ -88,7 +98,7 @@ class _Shape:
 
 
 def _has_content(line: str) -> bool:
-    return bool(line.strip(_SEPARATORS + '"\xa0')) and not line.startswith("#")
+    return bool(line.strip(_SEPARATORS + '"\xa0')) and not _COMMENT.match(line)
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -116,8 +126,8 @@ def _numbers_in(cells: list[str]) -> list[str]:
 
 
 def _find_shape(path: Path, top: list[str], wanted: Callable[[str], bool] | None) -> _Shape:
-    filled = (i for i, line in enumerate(top) if _has_content(line.lstrip("#")))
-    sample = {i: top[i].lstrip("#") for i in islice(filled, _LINES_SEARCHED)}
+    filled = (i for i, line in enumerate(top) if _has_content(line.removeprefix("#")))
+    sample = {i: top[i][bool(_COMMENT.match(top[i])) :] for i in islice(filled, _LINES_SEARCHED)}
     if not sample:
         raise FormatError(f"{path} is empty. Check that it was saved whole.")
     last = list(sample.values())[-3:]
@@ -130,12 +140,19 @@ def _find_shape(path: Path, top: list[str], wanted: Callable[[str], bool] | None
     rows = {i: _split(line, separator) for i, line in sample.items()}
     header, start = _find_header(path, rows, wanted)
     names = [] if header is None else rows[header]
-    width = max(i + 1 for i, cell in enumerate(names or rows[start]) if cell)
+    width = _width(names) or mode(_width(row) for i, row in rows.items() if i >= start)
     columns = [i for i in range(width) if wanted is None or wanted(names[i])]
-    numbers = "".join(
-        cell for i, row in rows.items() if i >= start for cell in _numbers_in(row[:width])
-    )
-    return _Shape(path, separator, "." not in numbers, names, width, columns, start)
+    cells = (cell for i, row in rows.items() if i >= start for cell in row)
+    decimal_point = any("." in cell and _number(cell) is not None for cell in cells)
+    return _Shape(path, separator, not decimal_point, names, width, columns, start)
+
+
+def _width(row: list[str]) -> int:
+    return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
+
+
+def _only_units(row: list[str]) -> bool:
+    return any(row) and all(map(_UNIT.fullmatch, row))
 
 
 def _find_header(
@@ -143,18 +160,22 @@ def _find_header(
 ) -> tuple[int | None, int]:
     """Return the index of the header, if there is one, and that at which the numbers start."""
     if wanted is not None:
-        header = max(rows, key=lambda i: sum(map(wanted, rows[i])))
-        if not any(map(wanted, rows[header])):
+        found = {
+            i: sum(wanted(cell) for cell in row if _number(cell) is None) for i, row in rows.items()
+        }
+        header = max(found, key=found.__getitem__)
+        if not found[header]:
             raise FormatError(f"{path} has none of the columns needed. Check its header.")
-        return header, header + 1
+        return header, header + 1 + _only_units(rows.get(header + 1, []))
     filled = {i: sum(map(bool, row)) for i, row in rows.items()}
-    numeric = [i for i, row in rows.items() if len(_numbers_in(row)) * 2 > filled[i]]
-    if not numeric:
+    first = next((i for i, row in rows.items() if len(_numbers_in(row)) * 2 > filled[i]), None)
+    if first is None:
         raise FormatError(f"{path} has no rows of numbers. Check that it is the right file.")
-    above = [i for i in rows if i < numeric[0] and len(rows[i]) * 2 > len(rows[numeric[0]])]
     # A title that a spreadsheet has padded with empty cells is not a header.
-    above = [i for i in above if filled[i] * 2 > filled[numeric[0]]]
-    return (above[-1] if above else None), numeric[0]
+    above = [i for i in rows if i < first and filled[i] * 2 > filled[first]]
+    if len(above) > 1 and _only_units(rows[above[-1]]):
+        above.pop()
+    return (above[-1] if above else None), first
 
 
 def _parse(shape: _Shape, lines: list[str], number: int) -> Floats:
@@ -171,20 +192,30 @@ def _parse(shape: _Shape, lines: list[str], number: int) -> Floats:
 
 def _parse_regular(shape: _Shape, lines: list[str]) -> Floats:
     """Read rows of nothing but numbers and empty cells at C speed, or raise ValueError."""
-    if not lines:
-        raise ValueError
     mark = shape.separator
-    if shape.decimal_comma and mark != ",":
-        lines = [line.replace(",", ".") for line in lines]
-    if mark != " ":
-        gap, filled = mark * 2, f"{mark}nan{mark}"
-        lines = [
-            f"{mark}{line}{mark}".replace(gap, filled).replace(gap, filled)[1:-1] for line in lines
-        ]
-    values = np.loadtxt(lines, delimiter=mark.strip(" ") or None, comments=None, ndmin=2)
+    if mark != ",":
+        point = "." if shape.decimal_comma else "?"
+        lines = [line.replace(",", point) for line in lines]
+        lines = [",".join(row.split()) if mark == " " else row.replace(mark, ",") for row in lines]
+    if len({line.count(",") for line in lines}) != 1:
+        raise ValueError
+    values = _numbers(",".join(lines)).reshape(len(lines), -1)
     if values.shape[1] < shape.width or not np.isnan(values[:, shape.width :]).all():
         raise ValueError
-    return values[:, shape.columns]
+    return (
+        values[:, : shape.width] if len(shape.columns) == shape.width else values[:, shape.columns]
+    )
+
+
+def _numbers(cells: str) -> Floats:
+    """Read cells split by commas. JSON's decoder is the fastest at hand, where they suit it."""
+    with suppress(msgspec.DecodeError):
+        numbers = _JSON_NUMBERS.decode(f"[{cells}]")
+        return np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))
+    filled = f",{cells},".replace(",,", ",null,").replace(",,", ",null,")[1:-1]
+    with suppress(msgspec.DecodeError):
+        return np.array(_JSON_CELLS.decode(f"[{filled}]"), dtype=float)
+    return np.array(filled.replace("null", "nan").split(","), dtype=float)
 
 
 def _parse_row(shape: _Shape, line: str, number: int) -> list[float]:

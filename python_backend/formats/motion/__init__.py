@@ -23,12 +23,12 @@ def read_motion(path: Path) -> Motion:
     suffix = unpacked(path).suffix.lower()
     if suffix == ".asf":
         raise FormatError(f"{path} is a skeleton with no motion. Give the .amc file beside it.")
-    motion: Motion
     if suffix == ".mcap":
-        motion = import_module("python_backend.formats.recording").recorded_motion(path)
-    else:
-        module = _READERS.get(suffix) or _kind_of_table(path)
-        motion = import_module(f"{__name__}.{module}").read(path)
+        from python_backend.formats.recording import recorded_motion
+
+        return recorded_motion(path)
+    module = _READERS.get(suffix) or _kind_of_table(path)
+    motion: Motion = import_module(f"{__name__}.{module}").read(path)
     return motion
 
 

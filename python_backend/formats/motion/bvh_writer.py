@@ -55,8 +55,8 @@ def write(path: Path, motion: Motion) -> None:
     """Write the joints that were ever seen. BVH has no gaps, so those are bridged."""
     positions = motion.positions.copy()
     complete_spine(positions)
-    known = np.isfinite(positions).all(axis=2)
-    seen = known.any(axis=0)
+    known = np.asarray(np.isfinite(positions).all(axis=2))
+    seen = np.asarray(known.any(axis=0))
     if not seen[Joint.SpineBase]:
         raise FormatError(
             f"Cannot write {path}: BVH needs the hips, which were never seen. Write .trc or .csv."
@@ -177,4 +177,4 @@ def _zxy_degrees(quaternions: Floats) -> Floats:
     x, y, z, w = np.moveaxis(quaternions, -1, 0)
     total, difference = np.arctan2(z + y, w + x), np.arctan2(z - y, w - x)
     pitch = 2 * np.arctan2(np.hypot(w + x, z + y), np.hypot(w - x, z - y)) - np.pi / 2
-    return np.degrees(np.stack([total + difference, pitch, total - difference], axis=-1))
+    return np.asarray(np.degrees(np.stack([total + difference, pitch, total - difference], -1)))

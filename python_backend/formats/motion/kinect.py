@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from python_backend.body.skeleton import JOINT_COUNT, JOINT_NAMES
+from python_backend.body.skeleton import JOINT_COUNT, JOINT_NAMES, NOT_TRACKED
 from python_backend.core.errors import FormatError
 from python_backend.core.motion import Floats, Motion
 from python_backend.core.samples import Plane
@@ -71,6 +71,7 @@ LAYOUTS = (
     Layout("GIST gait", "second", "index x y z", z_up=True, floor=LEVEL_FLOOR),
 )
 
+_LARGEST_BODY_M = 2.8
 _WORDS = {"NotTracked": "0", "Inferred": "1", "Tracked": "2"} | {
     name: str(index) for index, name in enumerate(JOINT_NAMES)
 }
@@ -110,4 +111,9 @@ def read(path: Path) -> Motion:
         None if turns is None else as_xyzw(positions, turns),
         layout.floor,
     )
-    return check_units_and_axes(path, motion, up_stated=True)
+    check_units_and_axes(path, motion, up_stated=True)
+    # Some files end on a frame whose joints lie tens of metres apart.
+    spread = np.fmax.reduce(motion.positions, axis=1) - np.fmin.reduce(motion.positions, axis=1)
+    junk = (spread > _LARGEST_BODY_M).any(axis=1)
+    motion.positions[junk], motion.states[junk] = np.nan, NOT_TRACKED
+    return motion

@@ -58,6 +58,7 @@ def read(path: Path) -> Motion:
         content = content.replace(b"NaN", b"null")
     try:
         top = msgspec.json.decode(content, type=_CONTAINER)
+        head: dict[str, Any]
         head = {"frames": top} if isinstance(top, list) else _head(path, _fields(top))
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise FormatError(f"{path} is not motion as JSON: {error}. See docs/formats.md.") from error
@@ -89,9 +90,11 @@ def _head(path: Path, top: dict[str, msgspec.Raw]) -> dict[str, Any]:
     head: dict[str, Any] = {
         key: msgspec.json.decode(top[key], type=kind) for key, kind in kinds.items() if key in top
     }
-    if FORMAT.encode() in bytes(top.get("format", b"")) and head.get("version") != VERSION:
+    if FORMAT.encode() in bytes(top.get("format", b"")) and str(head.get("version")) != str(
+        VERSION
+    ):
         raise FormatError(
-            f"{path} is of version {head.get('version')}, and this Limbwise reads {VERSION}. "
+            f"{path} is of version {head.get('version')}, but only {VERSION} can be read. "
             "Update Limbwise."
         )
     if head.get("floor") and abs(np.linalg.norm(head["floor"][:3]) - 1) > 0.01:

@@ -87,9 +87,10 @@ def _columns(path: Path, table: Table) -> dict[str, int]:
 
 def write(path: Path, motion: Motion) -> None:
     """Write every joint's columns, with empty cells where it has no position."""
-    fields, parts = _POSITION + _STATE, [motion.positions, motion.states[..., None]]
+    fields = [*_POSITION, *_STATE]
+    parts: list[Floats] = [motion.positions, motion.states[..., None].astype(float)]
     if motion.orientations is not None and np.isfinite(motion.orientations).any():
-        fields, parts = fields + _QUATERNION, [*parts, motion.orientations]
+        fields, parts = [*fields, *_QUATERNION], [*parts, motion.orientations]
     names = ["time", *(f"{joint}_{field}" for joint in JOINT_NAMES for field in fields)]
     with writing(path) as file:
         file.write(",".join(names).encode() + b"\n")

@@ -79,7 +79,7 @@ def _on_the_floor(some: Floats, axis: int) -> bool:
     """Say whether the feet come down to about zero along this axis, and no lower."""
     feet = _lowest(some[:, _FEET], axis)
     feet = feet[np.isfinite(feet)]
-    return bool(len(feet)) and -0.1 < np.percentile(feet, 20) < 0.2
+    return bool(len(feet) and -0.1 < np.percentile(feet, 20) < 0.2)
 
 
 def level_floor(positions: Floats) -> Plane | None:
@@ -87,12 +87,13 @@ def level_floor(positions: Floats) -> Plane | None:
     return LEVEL_FLOOR if _on_the_floor(_some(positions), Y) else None
 
 
-def _stands_along(some: Floats, axis: int, usual: int) -> bool:
+def _stands_along(some: Floats, trunk: Floats, axis: int, usual: int) -> bool:
     """Tell a body that stands along `axis` from one that lies along it while `usual` is up."""
     low, middle, high = np.percentile(_lowest(some, usual), [5, 50, 95])
-    if high - low > 0.5:  # No one who is lying down travels up or down.
-        return True
-    if _on_the_floor(some, axis):
+    travels = bool(high - low > 0.5)  # No one who is lying down travels up or down.
+    if trunk[axis] < 0.8:  # Someone who bends or tumbles still comes down on the floor.
+        return bool(trunk[axis] > 0.4) and travels and _on_the_floor(some, axis)
+    if travels or _on_the_floor(some, axis):
         return True
     on_a_bed = -0.2 < middle < 1.1
     before_a_camera = usual == Y and np.median(_lowest(some, axis)) > 0.4 and -2 < middle < 0
@@ -109,7 +110,7 @@ def find_up(positions: Floats, usual: int = Y) -> Floats:
     if trunk[usual] < -0.9:
         return np.asarray(-axes[usual])
     if trunk.any():
-        stands = trunk[other] > 0.8 and _stands_along(some, other, usual)
+        stands = _stands_along(some, trunk, other, usual)
     else:  # A headset and its controllers, whose head is only ever at a head's height.
         raised = _mean_direction(some, *((hand, Joint.Head) for hand in _HANDS))
         stands = raised[other] > 0.6 and raised[usual] < 0.25
