@@ -196,7 +196,7 @@ def _parse_regular(shape: _Shape, lines: list[str]) -> Floats:
     if mark != ",":
         point = "." if shape.decimal_comma else "?"
         lines = [line.replace(",", point) for line in lines]
-        lines = [",".join(row.split()) if mark == " " else row.replace(mark, ",") for row in lines]
+        lines = [(_squeezed(line) if mark == " " else line).replace(mark, ",") for line in lines]
     if len({line.count(",") for line in lines}) != 1:
         raise ValueError
     values = _numbers(",".join(lines)).reshape(len(lines), -1)
@@ -205,6 +205,10 @@ def _parse_regular(shape: _Shape, lines: list[str]) -> Floats:
     return (
         values[:, : shape.width] if len(shape.columns) == shape.width else values[:, shape.columns]
     )
+
+
+def _squeezed(line: str) -> str:
+    return " ".join(line.split()) if "  " in line or "\t" in line else line.strip()
 
 
 def _numbers(cells: str) -> Floats:

@@ -39,11 +39,13 @@ def z_up(positions):
 def assert_is_a_person(motion):
     """Metres, y up and not mirrored: toes point the way that up and right say is forwards."""
     joints = np.moveaxis(motion.positions, 1, 0)
-    leg = joints[Joint.HipLeft] - joints[Joint.AnkleLeft]
-    forward = np.cross([0, 1, 0], joints[Joint.HipRight] - joints[Joint.HipLeft])
+    shank = joints[Joint.KneeLeft] - joints[Joint.AnkleLeft]
+    trunk = joints[Joint.SpineShoulder] - joints[Joint.SpineBase]
+    upward = trunk if np.isfinite(trunk).any() else shank
+    forward = np.cross(shank, joints[Joint.HipRight] - joints[Joint.HipLeft])
     forward /= np.linalg.norm(forward, axis=1, keepdims=True)
     toes = joints[Joint.FootLeft] - joints[Joint.AnkleLeft]
     thigh = np.linalg.norm(joints[Joint.KneeRight] - joints[Joint.HipRight], axis=1)
     assert np.nanmedian((toes * forward).sum(axis=1)) > 0.03
     assert 0.24 < np.nanmedian(thigh) < 0.5
-    assert np.nanmedian(leg[:, 1]) > 0.3
+    assert np.nanmedian(upward[:, 1] / np.linalg.norm(upward, axis=1)) > 0.7
