@@ -11,7 +11,10 @@ from python_backend.body.vectors import (
     along,
     axes_from_right,
     axes_from_up,
+    cross,
+    dot,
     norm,
+    scale,
     square_to,
     sub,
     towards,
@@ -23,6 +26,9 @@ BASE, MID, TOP, NECK, HEAD = (
 )
 SHOULDER_LEFT, SHOULDER_RIGHT = (arm.root for arm in ARMS)
 HIP_LEFT, HIP_RIGHT = (leg.root for leg in LEGS)
+EXTREMITIES = frozenset(joint for chain in ARMS + LEGS for joint in chain.joints[2:])
+"""Palms, fingertips, thumbs and feet."""
+_SPLAY = {arm.joints[4]: (0.8, 0.6) for arm in ARMS} | {leg.end: (0.38, 0.92) for leg in LEGS}
 
 
 def chest_axes(pose: Pose) -> Axes:
@@ -75,6 +81,17 @@ SEATED = _rest(
     Ankle=(0.0, -1.0, -0.03),
 )
 """The same, sitting with the hands over the lap."""
+
+
+def relaxed(joint: int, parent: Vec, axes: Axes) -> Vec:
+    """Return the direction of a slack hand, thumb or foot, given that of its parent bone."""
+    if joint not in _SPLAY:
+        return parent
+    right, _, back = axes
+    # The front of the limb: forwards when it hangs, upwards when it is held out in front.
+    front = square_to(parent, along(cross(right, parent), back, -abs(dot(right, parent))))
+    lengthwise, forwards = _SPLAY[joint]
+    return unit(along(scale(parent, lengthwise), front, forwards))
 
 
 def bend(root: Vec, end: Vec, upper_m: float, lower_m: float, hint: Vec) -> Vec:

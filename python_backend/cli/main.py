@@ -1,9 +1,11 @@
 """The `limbwise` command."""
 
+import os
 import sys
 
 import typer
 
+from python_backend.cli import devices, motion, visits
 from python_backend.core.errors import LimbwiseError
 
 app = typer.Typer(
@@ -13,9 +15,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(visits.demo)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(visits.run)
+app.command()(visits.replay)
+app.command()(devices.devices)
+app.command()(motion.convert)
+app.command()(motion.generate)
 
 
 def main() -> None:
+    # One pose is too small to share out, and idle BLAS threads spin on the loop's core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except LimbwiseError as error:

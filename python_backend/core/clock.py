@@ -1,5 +1,9 @@
 """The one clock of a visit: seconds since it began."""
 
+import ctypes
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import perf_counter
 from typing import Protocol
 
@@ -13,10 +17,22 @@ class RealClock:
 
     def __init__(self) -> None:
         # On Windows, Python 3.11's monotonic() ticks only every 15.6 ms.
-        self.began = perf_counter()
+        self._began = perf_counter()
 
     def now(self) -> float:
-        return perf_counter() - self.began
+        return perf_counter() - self._began
+
+
+@contextmanager
+def fine_timers() -> Iterator[None]:
+    """Have Windows wake sleepers to the millisecond, and not every 15.6 ms."""
+    if sys.platform == "win32":
+        ctypes.windll.winmm.timeBeginPeriod(1)
+    try:
+        yield
+    finally:
+        if sys.platform == "win32":
+            ctypes.windll.winmm.timeEndPeriod(1)
 
 
 class VirtualClock:

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from python_backend.body.skeleton import NOT_TRACKED
+from python_backend.body.skeleton import NOT_TRACKED, Pose
 from python_backend.core.samples import BodySample, Plane, TrackedBody
 
 Floats = NDArray[np.float64]
+
+
+def as_pose(points: NDArray[Any]) -> Pose:
+    """Return the rows of an (n, 3) array as the tuples that the step works on."""
+    return list(map(tuple, points.tolist()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,5 +47,5 @@ class Motion:
         """Yield each frame as a tracker would report it, the first at `start_s` if given."""
         shift = 0.0 if start_s is None else start_s - float(self.times[0])
         for time, positions, states in zip(self.times, self.positions, self.states):
-            body = TrackedBody(list(map(tuple, positions.tolist())), states.tobytes())
+            body = TrackedBody(as_pose(positions), states.tobytes())
             yield BodySample(float(time) + shift, [body], self.floor)

@@ -6,6 +6,8 @@ from math import inf
 from typing import Generic, TypeVar
 
 from python_backend.core.clock import Clock
+from python_backend.core.frame import Frame
+from python_backend.core.scene import Scene
 
 SampleT_co = TypeVar("SampleT_co", covariant=True)
 
@@ -33,7 +35,10 @@ class Driver(ABC, Generic[SampleT_co]):
     def read(self, now_s: float) -> Sequence[SampleT_co]:
         """Return what has arrived since the last call, oldest first."""
 
-    def close(self) -> None:  # noqa: B027
+    def watch(self, frame: Frame, scene: Scene) -> None:
+        """See what the patient sees. Only a simulation has a use for it."""
+
+    def close(self) -> None:
         """Release the device. Safe to call twice, or after `open` failed."""
 
     @property

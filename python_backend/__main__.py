@@ -1,0 +1,3 @@
+from python_backend.cli.main import main
+
+main()

@@ -1,0 +1,58 @@
+"""Options and small helpers that several commands share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from python_backend.core.patient import Patient
+
+Missing = Annotated[
+    list[str] | None,
+    Option(metavar="LIMB", help="An amputated limb, such as left_arm or right_shank. Repeatable."),
+]
+Affected = Annotated[
+    list[str] | None,
+    Option(metavar="LIMB", help="A weak limb, which is still measured. Repeatable."),
+]
+Seated = Annotated[
+    bool | None,
+    Option("--seated/--standing", help="The patient's posture, if their legs do not show it."),
+]
+Headless = Annotated[bool, Option("--headless", help="Open no window.")]
+Seconds = Annotated[float | None, Option(metavar="S", help="End after this long at most.")]
+Port = Annotated[int, Option(metavar="P", help="Frames go out here; the next two are used too.")]
+Record = Annotated[Path | None, Option(metavar="FILE", help="Record the visit to a new .mcap.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+PORT = 5555
+
+
+def patient_from(
+    missing: list[str] | None, affected: list[str] | None, seated: bool | None
+) -> "Patient":
+    from python_backend.core.patient import Patient
+
+    def limbs(given: list[str] | None) -> tuple[str, ...]:
+        names = (name.strip().lower().replace("-", "_").replace(" ", "_") for name in given or ())
+        return tuple(name for name in dict.fromkeys(names) if name != "none")
+
+    return Patient(
+        limbs(missing),
+        limbs(affected),
+        None if seated is None else "seated" if seated else "standing",
+    )
+
+
+@contextmanager
+def progress_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yield a function that takes how much is done. Only a terminal shows the bar."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda done: bar.update(task, completed=done)

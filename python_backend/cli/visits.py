@@ -1,0 +1,163 @@
+"""`limbwise demo`, `run` and `replay`."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import ceil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Context, Option, echo
+
+from python_backend.cli.options import (
+    PORT,
+    Affected,
+    Headless,
+    Json,
+    Missing,
+    Port,
+    Record,
+    Seated,
+    Seconds,
+    patient_from,
+)
+from python_backend.core.errors import LimbwiseError
+
+if TYPE_CHECKING:
+    from python_backend.core.events import Event
+    from python_backend.core.patient import Patient
+    from python_backend.link.server import Server
+    from python_backend.session.visit import Companion
+
+Fast = Annotated[bool, Option("--fast", help="Run on a virtual clock, as fast as it will go.")]
+
+
+def demo(
+    headless: Headless = False,
+    seconds: Seconds = None,
+    port: Port = PORT,
+    record: Record = None,
+    fast: Fast = False,
+    as_json: Json = False,
+) -> None:
+    """Watch a simulated patient do mirror therapy. It needs no hardware."""
+    options = {"repetitions": ceil(min(seconds, 1e9))} if seconds and seconds > 0 else {}
+    _visit(
+        "mirror_reach", "sim", patient_from(["left_arm"], None, True), headless, as_json,
+        options=options, seconds=seconds, port=port, record=record, fast=fast,
+    )  # fmt: skip
+
+
+def run(
+    context: Context,
+    script: Annotated[str, Argument(help="A script's path, or a shipped exercise's name.")],
+    body: Annotated[str, Option(metavar="SOURCE", help="A motion file, sim, or a device.")],
+    missing: Missing = None,
+    affected: Affected = None,
+    seated: Seated = None,
+    headless: Headless = False,
+    seconds: Seconds = None,
+    port: Port = PORT,
+    record: Record = None,
+    fast: Fast = False,
+    seed: Annotated[int | None, Option(min=0, max=2**32, help="Repeat the same targets.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Run an exercise. Its own keywords are options too, as in --repetitions 5."""
+    _visit(
+        script, body, patient_from(missing, affected, seated), headless, as_json,
+        options=_script_options(context.args), seconds=seconds, port=port, record=record,
+        fast=fast, seed=seed,
+    )  # fmt: skip
+
+
+def replay(
+    recording: Path, headless: Headless = False, seconds: Seconds = None, port: Port = PORT
+) -> None:
+    """Stream a recorded visit again."""
+    from python_backend.session.replay import replay
+
+    frames = replay(
+        recording, port=port, seconds=seconds, companions=_companions(headless), on_event=_tell
+    )
+    echo(f"Streamed {frames} frames.")
+
+
+def _visit(
+    script: str, body: str, patient: "Patient", headless: bool, as_json: bool, **settings: Any
+) -> None:
+    from msgspec import json
+
+    from python_backend.session.visit import run_visit
+
+    if not as_json:
+        settings["on_event"] = _tell
+    summary = run_visit(script, body, patient, companions=_companions(headless), **settings)
+    if as_json:
+        echo(json.encode(summary))
+        return
+    echo(
+        f"{summary.reason} Trials completed: {summary.trials.get('completed', 0)}. "
+        f"Touches: {summary.touches}. Vibrations: {summary.vibrations}."
+    )
+    if summary.refused_messages:
+        echo(f"Messages refused from clients: {summary.refused_messages}.")
+    if summary.recording:
+        echo(f"Recorded to {summary.recording}")
+
+
+def _tell(event: "Event") -> None:
+    from python_backend.core.events import Noticed, Rated, TrialEnded
+
+    match event:
+        case TrialEnded():
+            result = event.reason or ("touched" if event.touches else "nothing touched")
+            line = f"Trial {event.name}: {event.outcome}, {result}."
+        case Rated():
+            line = f"{event.kind.title()}: {'unanswered' if event.value is None else event.value}."
+        case Noticed():
+            line = event.text or f"{event.subject.title()}: back to normal."
+        case _:
+            return
+    echo(f"{event.time_s:7.1f} s  {line}")
+
+
+def _companions(headless: bool) -> list["Companion"]:
+    from python_backend.viewer.launch import window
+
+    return [_signals] if headless else [window, _signals]
+
+
+@contextmanager
+def _signals(server: "Server") -> Iterator[Callable[[], str | None]]:
+    """Make Ctrl+C, or the system closing us, an orderly stop."""
+    caught: list[str] = []
+
+    def catch(number: int, _: object) -> None:
+        caught.append("Stopped from the terminal.")
+        server.wake()
+
+    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+    numbers = [number for number in signal.Signals if number.name in names]
+    before = {number: signal.signal(number, catch) for number in numbers}
+    try:
+        yield lambda: caught[0] if caught else None
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _script_options(words: list[str]) -> dict[str, str]:
+    options: dict[str, str] = {}
+    name = None
+    for word in words:
+        if word.startswith("--"):
+            name, _, value = word[2:].partition("=")
+            name = name.replace("-", "_")
+            options[name] = value or "true"
+            name = None if value else name
+        elif name:
+            options[name], name = word, None
+        else:
+            raise LimbwiseError(f"{word!r} belongs to no option. Write options as --name value.")
+    return options

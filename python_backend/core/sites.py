@@ -1,0 +1,68 @@
+"""Places on the body, as scripts name them."""
+
+from python_backend.body.limbs import CHAINS, Chain
+from python_backend.body.skeleton import INDEX
+from python_backend.core.errors import ScriptError, no_such
+from python_backend.core.patient import Patient
+
+_PARTS = {
+    "arm": ("shoulder", "upper_arm", "forearm", "hand"),
+    "leg": ("hip", "thigh", "shank", "foot"),
+}
+# Each site's chain, and how far out along it the site is.
+_SITES = {
+    f"{chain.side}_{part}": (chain, level)
+    for chain in CHAINS.values()
+    for level, part in enumerate(_PARTS[chain.kind])
+}
+
+
+class Sites:
+    """Resolves names such as `phantom_hand`, which mean the same for either side."""
+
+    def __init__(self, patient: Patient) -> None:
+        self._missing = patient.missing_joints
+        self._names = {name: name for name in (*_SITES, "chest")}
+        for role, chains in (("phantom", patient.phantom_chains), ("sound", patient.sound_chains)):
+            for chain in chains:
+                for part in _PARTS[chain.kind]:
+                    self._names.setdefault(f"{role}_{part}", f"{chain.side}_{part}")
+        if chains := patient.phantom_chains:
+            self._names["phantom"] = f"{chains[0].side}_{_PARTS[chains[0].kind][-1]}"
+
+    def resolve(self, name: str) -> str:
+        """Return the site's name by its side."""
+        if name in self._names:
+            return self._names[name]
+        role, _, part = name.partition("_")
+        if role in ("phantom", "sound") and f"left_{part}" in _SITES:
+            raise ScriptError(
+                f"This patient has no {role} {_SITES[f'left_{part}'][0].kind}, so there is no "
+                f"{name!r}. Choose another exercise, or check --missing and --affected."
+            )
+        raise ScriptError(no_such("body site", name, self._names))
+
+    def joint(self, name: str) -> int:
+        """Return the sensed joint at the far end of the site."""
+        site = self.resolve(name)
+        if site == "chest":
+            return INDEX["SpineShoulder"]
+        chain, level = _SITES[site]
+        return (chain.root, *chain.joints)[level]
+
+    def limb_end(self, name: str) -> Chain:
+        """Return the chain whose hand or foot this is."""
+        chain, level = _SITES.get(self.resolve(name), (None, 0))
+        if chain is None or level != 3:
+            raise ScriptError(f"Targets are for a hand or a foot, and {name!r} is neither.")
+        return chain
+
+    def skin(self, name: str) -> str:
+        """Return the site itself, or the nearest one that the patient still has."""
+        site = self.resolve(name)
+        if site == "chest":
+            return site
+        chain, level = _SITES[site]
+        # A segment whose near joint remains is a stump, with skin. A hand or foot leaves none.
+        kept = sum(joint not in self._missing for joint in chain.joints[:3])
+        return f"{chain.side}_{_PARTS[chain.kind][min(level, (1, 2, 2, 3)[kept])]}"

@@ -1,0 +1,25 @@
+"""Reach for targets with the phantom, which mirrors the sound limb."""
+
+from python_backend.session.script_api import Session
+
+
+def exercise(
+    session: Session,
+    repetitions: int = 8,
+    rest_seconds: float = 2.0,
+    reach: float = 0.8,
+    gain: float = 1.0,
+    length: float = 1.0,
+) -> None:
+    session.phantom.mirror(gain=gain, length=length)
+    session.ask_pain()
+    for _ in range(repetitions):
+        with session.trial("reach"):
+            session.say("Move both sides together, and touch the ball.")
+            target = session.show_target(for_="phantom", reach=reach)
+            if session.wait_for(target.touched, seconds=10):
+                session.vibrate("phantom")  # Felt on the nearest intact skin.
+                session.rest(0.4)
+        session.say("Rest.")
+        session.rest(rest_seconds)
+    session.ask_pain()

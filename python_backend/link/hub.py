@@ -1,0 +1,178 @@
+"""The backend's side of the conversation with its clients, whatever carries the bytes."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from secrets import token_hex
+
+from msgspec import DecodeError, msgpack
+from msgspec.structs import replace
+
+from python_backend import __version__
+from python_backend.body.humanoid import BONE_NAMES, BONE_PARENT
+from python_backend.body.skeleton import JOINT_NAMES, PARENT
+from python_backend.body.vectors import norm
+from python_backend.core.commands import Answer, Command, Stop
+from python_backend.core.events import Event, Vibrated
+from python_backend.core.scene import Scene
+from python_backend.link.messages import (
+    CAPABILITIES,
+    MAX_MESSAGE_BYTES,
+    PROTOCOL,
+    RESEND_S,
+    SILENCE_S,
+    Ack,
+    FromBackend,
+    FromClient,
+    Hello,
+    Refused,
+    Report,
+    Request,
+    Role,
+    Welcome,
+)
+
+MAX_CLIENTS = 32
+MAX_UNACKNOWLEDGED = 512
+_REMEMBERED_COMMANDS = 4096
+
+_decode = msgpack.Decoder(FromClient).decode
+_encode = msgpack.Encoder().encode
+
+
+@dataclass(slots=True)
+class _Client:
+    hello: Hello
+    heard_s: float
+    resent_s: float
+    unacknowledged: dict[int, Report] = field(default_factory=dict)
+
+
+class Hub:
+    """Greets clients, keeps each one's scene current, and passes on each command once."""
+
+    def __init__(self, send: Callable[[bytes, bytes], None]) -> None:
+        self.refused = 0
+        self._send = send
+        self._visit = token_hex(8)
+        self._scene = Scene()
+        self._clients: dict[bytes, _Client] = {}
+        self._done: deque[tuple[str, int]] = deque(maxlen=_REMEMBERED_COMMANDS)
+        self._next_id = 0
+
+    @property
+    def answerable(self) -> bool:
+        """Whether anyone is there to answer a question."""
+        return any(
+            client.hello.role != "observer" and "questions" in client.hello.capabilities
+            for client in self._clients.values()
+        )
+
+    @property
+    def delivered(self) -> bool:
+        return not any(client.unacknowledged for client in self._clients.values())
+
+    def has(self, role: Role) -> bool:
+        return any(client.hello.role == role for client in self._clients.values())
+
+    def receive(self, now_s: float, sender: bytes, data: bytes) -> Command | None:
+        """Handle one message, and return the command in it if that is new and allowed."""
+        try:
+            if len(data) > MAX_MESSAGE_BYTES:
+                raise DecodeError(f"it is over {MAX_MESSAGE_BYTES} bytes")
+            message = _decode(data)
+        except (DecodeError, RecursionError, UnicodeDecodeError) as error:
+            self.refuse(sender, Refused("malformed", f"Bad message: {str(error)[:200]}"))
+            return None
+        if isinstance(message, Hello):
+            self._greet(now_s, sender, message)
+            return None
+        client = self._clients.get(sender)
+        if client is None:
+            self._say(sender, Refused("hello_first", "This backend does not know you. Say hello."))
+            return None
+        client.heard_s = now_s
+        if isinstance(message, Ack):
+            client.unacknowledged.pop(message.id, None)
+        elif isinstance(message, Request):
+            return self._command(sender, client.hello, message)
+        return None
+
+    def refuse(self, sender: bytes, refusal: Refused) -> None:
+        self.refused += 1
+        self._say(sender, refusal)
+
+    def report(self, body: Event | Scene) -> None:
+        """Send an event or a new scene to every client, until each has acknowledged it."""
+        if isinstance(body, Scene):
+            self._scene = body
+        self._next_id += 1
+        if not self._clients:
+            return
+        report = Report(self._next_id, body)
+        data = _encode(report)
+        for address, client in self._clients.items():
+            waiting = client.unacknowledged
+            if isinstance(body, Scene):
+                for stale in [id_ for id_, old in waiting.items() if isinstance(old.body, Scene)]:
+                    del waiting[stale]
+            waiting[report.id] = report
+            self._send(address, data)
+
+    def tend(self, now_s: float) -> None:
+        """Resend what is overdue, and forget clients that have gone."""
+        for address, client in list(self._clients.items()):
+            waiting = client.unacknowledged
+            if now_s - client.heard_s > SILENCE_S or len(waiting) > MAX_UNACKNOWLEDGED:
+                del self._clients[address]
+            elif not waiting:
+                client.resent_s = now_s
+            elif now_s - client.resent_s > RESEND_S:
+                client.resent_s = now_s
+                for report in list(waiting.values())[:16]:
+                    if isinstance(report.body, Vibrated) and report.body.level:
+                        del waiting[report.id]  # A late buzz is worse than none.
+                    else:
+                        self._say(address, report)
+
+    def _greet(self, now_s: float, sender: bytes, hello: Hello) -> None:
+        if hello.protocol != PROTOCOL:
+            older = "client" if hello.protocol < PROTOCOL else "backend"
+            reason = (
+                f"The client speaks protocol {hello.protocol} and Limbwise {__version__} speaks "
+                f"{PROTOCOL}. Upgrade the {older}."
+            )
+            return self.refuse(sender, Refused("version", reason))
+        client = _Client(hello, now_s, now_s)
+        for address, known in list(self._clients.items()):
+            if known.hello.client == hello.client:
+                client.unacknowledged = {
+                    id_: report
+                    for id_, report in self._clients.pop(address).unacknowledged.items()
+                    if not isinstance(report.body, Scene)
+                }
+        if len(self._clients) >= MAX_CLIENTS:
+            return self.refuse(sender, Refused("full", f"{MAX_CLIENTS} clients are connected."))
+        self._clients[sender] = client
+        lengths = [norm(offset) for offset in self._scene.offsets]
+        return self._say(
+            sender,
+            Welcome(
+                PROTOCOL, __version__, list(CAPABILITIES), self._visit, list(BONE_NAMES),
+                list(BONE_PARENT), lengths, list(JOINT_NAMES), list(PARENT), self._scene,
+            ),
+        )  # fmt: skip
+
+    def _command(self, sender: bytes, hello: Hello, request: Request) -> Command | None:
+        self._say(sender, Ack(request.id))
+        if (hello.client, request.id) in self._done:
+            return None
+        self._done.append((hello.client, request.id))
+        command = request.body
+        if hello.role == "observer" and not isinstance(command, Stop):
+            self.refuse(sender, Refused("forbidden", "An observer may only stop the visit."))
+            return None
+        return replace(command, by=hello.role) if isinstance(command, Answer) else command
+
+    def _say(self, address: bytes, message: FromBackend) -> None:
+        self._send(address, _encode(message))

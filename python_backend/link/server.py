@@ -1,0 +1,115 @@
+"""The backend's two ZeroMQ sockets. No call here ever waits for a client."""
+
+from contextlib import suppress
+from select import select
+from socket import socketpair
+from time import perf_counter
+from typing import Self
+
+import zmq
+
+from python_backend.core.commands import Command
+from python_backend.core.errors import LimbwiseError
+from python_backend.link.hub import Hub
+from python_backend.link.messages import FRAME_TOPIC, HOST, Refused
+
+_MOST_PER_POLL = 64  # So that a client which floods cannot hold up the loop.
+_DISCONNECT_BYTES = 2**20
+_FAREWELL_S = 0.5
+# Plain ints: pyzmq's flags are enums, and each use of one costs a microsecond.
+_NOBLOCK, _MORE = int(zmq.NOBLOCK), int(zmq.NOBLOCK | zmq.SNDMORE)
+_EVENTS, _POLLIN = int(zmq.EVENTS), int(zmq.POLLIN)
+
+
+class Server:
+    """Publishes frames on `port` and talks to clients on the next, both on loopback."""
+
+    def __init__(self, port: int) -> None:
+        if not 1 <= port <= 65533:
+            raise LimbwiseError(f"There is no port {port}. Give --port from 1024 to 65533.")
+        self.port = port
+        self.hub = Hub(self._send)
+        self._context = zmq.Context()
+        self._frames = self._context.socket(zmq.PUB)
+        self._control = self._context.socket(zmq.ROUTER)
+        self._bell, self._rope = socketpair()
+        self._rope.setblocking(False)
+        for socket, number in ((self._frames, port), (self._control, port + 1)):
+            socket.setsockopt(zmq.LINGER, 100)
+            socket.setsockopt(zmq.SNDHWM, 256)
+            socket.setsockopt(zmq.RCVHWM, 64)
+            socket.setsockopt(zmq.MAXMSGSIZE, _DISCONNECT_BYTES)
+            try:
+                socket.bind(f"tcp://{HOST}:{number}")
+            except zmq.ZMQError as error:
+                self.close()
+                raise port_taken(number, error.strerror) from error
+        self._waitables = [self._bell.fileno(), int(self._control.getsockopt(zmq.FD))]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def publish(self, frame: bytes) -> None:
+        self._frames.send(FRAME_TOPIC, _MORE)
+        self._frames.send(frame, _NOBLOCK)
+
+    def poll(self) -> list[Command]:
+        """Handle what clients have sent, and return their new commands."""
+        commands = []
+        now_s = perf_counter()  # Clients live in real time, whatever the visit's clock does.
+        for _ in range(_MOST_PER_POLL):
+            if not self._readable():
+                break
+            sender, *parts = self._control.recv_multipart(_NOBLOCK)
+            if len(parts) != 1:
+                self.hub.refuse(sender, Refused("malformed", "Send each message as one part."))
+            elif command := self.hub.receive(now_s, sender, parts[0]):
+                commands.append(command)
+        self.hub.tend(now_s)
+        return commands
+
+    def wait(self, seconds: float) -> bool:
+        """Sleep until a client speaks, `wake` is called or time is up. Say if a client spoke."""
+        # ZeroMQ's own poll counts in whole milliseconds. Its descriptor signals only changes,
+        # hence the look first.
+        if self._readable():
+            return True
+        ready = select(self._waitables, (), (), max(seconds, 0.0))[0]
+        if self._waitables[0] in ready:
+            self._bell.recv(4096)
+        return self._waitables[1] in ready
+
+    def wake(self) -> None:
+        """End a `wait`, from any thread."""
+        with suppress(OSError):  # Already rung too often, or closed.
+            self._rope.send(b"!")
+
+    def say_farewell(self) -> None:
+        """Give clients a moment to acknowledge the last events."""
+        until_s = perf_counter() + _FAREWELL_S
+        while not self.hub.delivered and perf_counter() < until_s:
+            self.wait(0.02)
+            self.poll()
+
+    def close(self) -> None:
+        self._context.destroy()
+        self._bell.close()
+        self._rope.close()
+
+    def _readable(self) -> bool:
+        return bool(int(self._control.get(_EVENTS)) & _POLLIN)
+
+    def _send(self, address: bytes, data: bytes) -> None:
+        # A ROUTER drops what a full or departed client cannot take.
+        self._control.send(address, _MORE)
+        self._control.send(data, _NOBLOCK)
+
+
+def port_taken(port: int, cause: str | None) -> LimbwiseError:
+    return LimbwiseError(
+        f"Port {port} cannot be used ({cause}). Close the other Limbwise or program that has it, "
+        "or choose another with --port."
+    )

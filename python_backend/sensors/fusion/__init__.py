@@ -1,0 +1,1 @@
+"""From what a body tracker reports to one steady patient."""

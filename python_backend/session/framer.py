@@ -1,0 +1,97 @@
+"""Frames at the display's rate, from figures at the tracker's."""
+
+from math import inf
+from operator import itemgetter
+from struct import unpack_from
+
+import numpy as np
+from numpy.typing import NDArray
+
+from python_backend.body.humanoid import BONE_COUNT, BONE_JOINT
+from python_backend.body.posture import BASE, STANDING
+from python_backend.body.quaternions import Quat
+from python_backend.body.skeleton import JOINT_COUNT, STANDARD_LENGTH, T_POSE, Pose, assemble
+from python_backend.body.solver import Solver
+from python_backend.body.vectors import scale
+from python_backend.core.frame import Frame, pack_floats
+from python_backend.core.patient import FILLED
+from python_backend.sensors.fusion.room import Room
+from python_backend.session.puppet import Figure
+
+HOLD_S = 0.5
+"""How long a lost patient's pose holds before it fades. A trial is void from then on."""
+FADE_OUT_S = 1.0
+FADE_IN_S = 0.3
+_FARTHEST_AHEAD_S = 0.04
+
+_per_bone = itemgetter(*BONE_JOINT)
+_UNSEEN = bytes([FILLED] * JOINT_COUNT)
+_SPLIT = 4 * BONE_COUNT
+
+
+class Framer:
+    def __init__(self) -> None:
+        self.room: Room | None = None
+        self.pose: Pose = assemble(T_POSE[BASE], list(map(scale, STANDING, STANDARD_LENGTH)))
+        self._solver = Solver()
+        self._seq = -1
+        self._presence = 0.0
+        self._made_s = 0.0
+        self._captured_s = 0.0
+        self._arrived_s = -inf
+        self._interval_s = inf
+        self._packed = self._before = _pack(Solver(), 0.0, self.pose)
+        self._provenance = _UNSEEN
+        self._fresh = False
+        self._line: tuple[NDArray[np.float32], NDArray[np.float32]] | None = None
+
+    def take(self, now_s: float, figure: Figure) -> None:
+        """Make `figure` the one that frames show."""
+        body = figure.body
+        if self.room is None:
+            self.room, self._presence = Room(body), 1.0
+        else:
+            self._interval_s = body.captured_s - self._captured_s
+        self.pose = self.room.place(figure.pose, body)
+        self._before, self._packed = self._packed, _pack(self._solver, body.captured_s, self.pose)
+        self._captured_s, self._arrived_s = body.captured_s, now_s
+        self._provenance = bytes(figure.provenance)
+        self._fresh, self._line = True, None
+
+    def frame(self, now_s: float, unseen_s: float) -> Frame:
+        """Return the next frame, given how long it is since the patient was in view."""
+        elapsed_s, self._made_s = now_s - self._made_s, now_s
+        change = elapsed_s / FADE_IN_S if unseen_s < HOLD_S else -elapsed_s / FADE_OUT_S
+        self._presence = min(max(self._presence + change, 0.0), 1.0)
+        fresh, self._fresh = self._fresh, False
+        (rotations, positions), root = self._packed, self.pose[BASE]
+        if not fresh and self._interval_s < HOLD_S:
+            ahead = self._extrapolate(min(now_s - self._arrived_s, _FARTHEST_AHEAD_S))
+            rotations, positions = ahead[:_SPLIT].tobytes(), ahead[_SPLIT:].tobytes()
+            x, y, z = ahead[_SPLIT : _SPLIT + 3].tolist()
+            root = (x, y, z)
+        provenance = self._provenance
+        if now_s - self._arrived_s > max(4 * _FARTHEST_AHEAD_S, 2 * min(self._interval_s, HOLD_S)):
+            provenance = bytes(max(origin, FILLED) for origin in provenance)
+        self._seq += 1
+        return Frame(
+            self._seq, now_s, self._captured_s, fresh, self._presence, root,
+            rotations, bytes(_per_bone(provenance)), positions, provenance,
+        )  # fmt: skip
+
+    def rotation(self, bone: int) -> Quat:
+        return unpack_from("<4f", self._packed[0], 16 * bone)
+
+    def _extrapolate(self, ahead_s: float) -> NDArray[np.float32]:
+        if self._line is None:
+            last, before = (np.frombuffer(b"".join(p), "<f4") for p in (self._packed, self._before))
+            self._line = last, last - before
+        last, step = self._line
+        ahead = last + step * np.float32(min(ahead_s / self._interval_s, 1.2))
+        turns = ahead[:_SPLIT].reshape(BONE_COUNT, 4)
+        turns /= np.sqrt(np.einsum("ij,ij->i", turns, turns))[:, None]
+        return ahead
+
+
+def _pack(solver: Solver, time_s: float, pose: Pose) -> tuple[bytes, bytes]:
+    return pack_floats(solver.solve(time_s, pose)), pack_floats(pose)

@@ -1,0 +1,120 @@
+"""The loop: all of a visit's I/O, around the step."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from math import inf
+
+from msgspec import msgpack
+
+from python_backend.actuators.driver import Actuator
+from python_backend.core.clock import Clock, VirtualClock
+from python_backend.core.events import Event
+from python_backend.formats.recording import Recorder
+from python_backend.link.server import Server
+from python_backend.sensors.driver import Driver
+from python_backend.session.calls import Start
+from python_backend.session.script_process import ScriptProcess
+from python_backend.session.step import Audience, End, Input, Outcome, Problem, Step, StepRecord
+
+_encode = msgpack.Encoder().encode
+_SCRIPT_POLL_S = 0.05
+
+
+@dataclass(slots=True, kw_only=True)
+class Loop:
+    step: Step
+    clock: Clock
+    body: Driver[Input]
+    script: ScriptProcess
+    start: Start
+    server: Server
+    actuators: Sequence[Actuator]
+    recorder: Recorder | None
+    seconds: float = inf
+    stop_reason: Callable[[], str | None]
+    on_event: Callable[[Event], None]
+    _started: bool = False
+    _answerable: bool = False
+    _problems: dict[str, str] = field(default_factory=dict)
+    _until_s: float = inf
+
+    def run(self) -> End:
+        """Step until the visit ends. However it does, the outputs go off before the script."""
+        self._until_s = self.clock.now() + self.seconds
+        with closing(self.script):
+            try:
+                while not self.step.ended:
+                    self._turn()
+                return self.step.ended
+            finally:
+                for actuator in self.actuators:
+                    actuator.off()
+
+    def _turn(self) -> None:
+        step, now_s = self.step, self.clock.now()
+        inputs = self._gather(now_s)
+        if inputs or now_s >= step.due_s:
+            self._deliver(now_s, inputs, step.advance(now_s, inputs))
+        if step.ended:
+            return
+        due_s = min(step.due_s, self.body.due_s)
+        if not isinstance(self.clock, VirtualClock):
+            self.server.wait(due_s - self.clock.now())
+        elif self.script.thinking:
+            self.server.wait(_SCRIPT_POLL_S)
+        else:
+            self.clock.advance_to(due_s)
+            if self.recorder:
+                self.recorder.catch_up()
+
+    def _gather(self, now_s: float) -> list[Input]:
+        body, recorder = self.body, self.recorder
+        spent = body.finished  # Asked first, so that the last sample gets a step of its own.
+        inputs: list[Input] = [*body.read(now_s), *self.server.poll()]
+        if self._answerable != (answerable := self.server.hub.answerable):
+            self._answerable = answerable
+            inputs.append(Audience(answerable))
+        if self._problems.get(body.name, "") != (problem := body.problem or ""):
+            self._problems[body.name] = problem
+            inputs.append(Problem(body.name, problem))
+        inputs += self.script.read()
+        if reason := self.stop_reason():
+            inputs.append(End("stopped", reason))
+        elif recorder and recorder.failure:
+            inputs.append(End("failed", str(recorder.failure)))
+        elif now_s >= self._until_s:
+            inputs.append(End("finished", "Time is up."))
+        elif spent and not self.script.thinking:
+            inputs.append(End("finished", "The motion file has ended."))
+        elif self.step.script_finished and body.live:
+            inputs.append(End("finished", "The exercise is complete."))
+        return inputs
+
+    def _deliver(self, now_s: float, inputs: list[Input], outcome: Outcome) -> None:
+        step, recorder = self.step, self.recorder
+        if outcome.frame:
+            frame = _encode(outcome.frame)
+            self.server.publish(frame)
+            self.body.watch(outcome.frame, step.stage.scene)
+        for pulse in outcome.pulses:
+            for actuator in self.actuators:
+                actuator.play(now_s, pulse)
+        reports = [outcome.scene, *outcome.events] if outcome.scene else [*outcome.events]
+        for report in reports:
+            self.server.hub.report(report)
+        if recorder:
+            recorder.add("step", now_s, _encode(StepRecord(now_s, inputs)))
+            if outcome.frame:
+                recorder.add("frame", now_s, frame)
+            for report in reports:
+                recorder.add("event", now_s, _encode(report))
+        if outcome.reply:
+            self.script.reply(outcome.reply)
+        elif step.director.waiting or step.script_finished:
+            self.script.waits()
+        if not self._started and step.stage.scene.status == "running":
+            self._started = True
+            self.script.start(self.start)
+        for event in outcome.events:
+            self.on_event(event)

@@ -1,0 +1,93 @@
+"""The loop's end of a script: starting it, hearing it, and never waiting on it."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from subprocess import PIPE, Popen
+from threading import Thread
+from time import perf_counter
+from typing import IO, cast
+
+from msgspec import DecodeError, json
+
+from python_backend.session.calls import Call, Finish, Interrupt, Reply, Start
+
+WATCHDOG_S = 5.0
+"""How long a script may run, in real time, without waiting for anything."""
+_STARTING_S = 20.0
+_LAST_WORD_S = 1.0
+_MAX_LINE_BYTES = 2**20
+
+_decode = json.Decoder(Call).decode
+
+
+class ScriptProcess:
+    def __init__(self, wake: Callable[[], None]) -> None:
+        # -P keeps files in the current folder, such as a therapist's random.py, off the path.
+        command = [sys.executable, "-P", "-m", "python_backend.session.script_host"]
+        self._process = Popen(command, stdin=PIPE, stdout=PIPE)
+        self._pipe = cast(IO[bytes], self._process.stdin)
+        self._wake = wake
+        self._calls: SimpleQueue[Call] = SimpleQueue()
+        self._path = ""
+        self._due_s: float | None = None  # When it must next have waited. None while it waits.
+        self._interrupted = False
+        self._reader = Thread(target=self._listen, name="script", daemon=True)
+        self._reader.start()
+
+    @property
+    def thinking(self) -> bool:
+        """Whether the script is running its own lines, during which virtual time stands still."""
+        return self._due_s is not None
+
+    def start(self, start: Start) -> None:
+        self._path = start.path
+        self._due_s = perf_counter() + _STARTING_S
+        self._write(start)
+
+    def reply(self, reply: Reply) -> None:
+        limit_s = perf_counter() + WATCHDOG_S
+        self._due_s = limit_s if self._due_s is None else min(self._due_s, limit_s)
+        self._write(reply)
+
+    def waits(self) -> None:
+        """Note that the script is waiting for the step, or has ended."""
+        self._due_s = None
+
+    def read(self) -> list[Call]:
+        """Return the script's next call if it has made one. A hung script fails here."""
+        if not self._path:
+            return []
+        if self._due_s is not None and perf_counter() > self._due_s:
+            message = (
+                f"The script ran for {WATCHDOG_S:.0f} s without waiting. Put session.rest(...) "
+                "or session.wait_for(...) in any long loop."
+            )
+            if self._interrupted:
+                return [Finish(f"{self._path}: {message}")]
+            self._interrupted, self._due_s = True, perf_counter() + _LAST_WORD_S
+            self._write(Interrupt(message))
+        return [] if self._calls.empty() else [self._calls.get()]
+
+    def close(self) -> None:
+        self._process.kill()
+        with suppress(OSError):
+            self._pipe.close()
+        self._process.wait()
+
+    def _listen(self) -> None:
+        with cast(IO[bytes], self._process.stdout) as lines, suppress(DecodeError):
+            while line := lines.readline(_MAX_LINE_BYTES):
+                call = _decode(line)
+                self._calls.put(call)
+                self._wake()
+                if isinstance(call, Finish):
+                    return
+        self._calls.put(Finish(f"{self._path}: The script's process died."))
+        self._wake()
+
+    def _write(self, message: Start | Reply | Interrupt) -> None:
+        with suppress(OSError):  # It has died, which `_listen` reports.
+            self._pipe.write(json.encode(message) + b"\n")
+            self._pipe.flush()

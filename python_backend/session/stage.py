@@ -1,0 +1,153 @@
+"""The scene and what happens in it: trials, targets, questions and pulses."""
+
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from python_backend.actuators.limiter import Limiter, Pulse
+from python_backend.body.limbs import Chain
+from python_backend.body.skeleton import INDEX, JOINT_NAMES, PARENT, Pose
+from python_backend.core.errors import ScriptError
+from python_backend.core.events import (
+    Ended,
+    Event,
+    Noticed,
+    Rated,
+    Touched,
+    TrialBegan,
+    TrialEnded,
+    Vibrated,
+)
+from python_backend.core.patient import FILLED, GENERATED, Patient
+from python_backend.core.scene import Question, Scene, Status, Target
+from python_backend.core.sites import Sites
+from python_backend.session import targets
+from python_backend.session.calls import ShowTarget, Vibrate
+
+MAX_TARGETS = 64
+
+
+@dataclass(slots=True)
+class _Trial:
+    name: str
+    began_s: float
+    first_target: int
+    touches: int = 0
+    void: str = ""  # Why it does not count.
+
+
+class Stage:
+    """Each change replaces `scene` and adds to `events` and `pulses`, which the step empties."""
+
+    def __init__(self, patient: Patient, exercise: str, seed: int) -> None:
+        self.scene = Scene(exercise=exercise, missing=patient.missing, affected=patient.affected)
+        self.events: list[Event] = []
+        self.pulses: list[Pulse] = []
+        self.now_s = 0.0
+        self.sites = Sites(patient)
+        self.touched: set[int] = set()
+        self._random = Random(seed)
+        self._limiter = Limiter()
+        self._trial: _Trial | None = None
+        self._next_id = 1
+
+    def change(self, **fields: Any) -> None:
+        if any(getattr(self.scene, name) != value for name, value in fields.items()):
+            self.scene = replace(self.scene, **fields)
+
+    def notice(self, subject: str, text: str) -> None:
+        """Tell the therapist of a problem, or with no text that it is over."""
+        if self.scene.notices.get(subject, "") != text:
+            notices = self.scene.notices | {subject: text}
+            self.change(notices={key: value for key, value in notices.items() if value})
+            self.events.append(Noticed(self.now_s, subject, text))
+
+    def begin_trial(self, name: str) -> None:
+        if self._trial:
+            raise ScriptError(f"The trial {self._trial.name!r} is still open. Trials do not nest.")
+        self._trial = _Trial(name, self.now_s, self._next_id)
+        self.events.append(TrialBegan(self.now_s, name))
+        self.change(trial=name)
+
+    def void_trial(self, reason: str) -> None:
+        if self._trial:
+            self._trial.void = self._trial.void or reason
+
+    def end_trial(self, interrupted: bool) -> str:
+        trial, self._trial = self._trial, None
+        if trial is None:
+            return ""
+        outcome: Literal["completed", "void", "interrupted"] = (
+            "void" if trial.void else "interrupted" if interrupted else "completed"
+        )
+        seconds = self.now_s - trial.began_s
+        self.events.append(
+            TrialEnded(self.now_s, trial.name, outcome, seconds, trial.touches, trial.void)
+        )
+        self.change(
+            trial="",
+            trials_completed=self.scene.trials_completed + (outcome == "completed"),
+            targets=tuple(t for t in self.scene.targets if t.id < trial.first_target),
+        )
+        return outcome
+
+    def show_target(self, call: ShowTarget, chain: Chain, limb_m: float, pose: Pose) -> int:
+        if len(self.scene.targets) >= MAX_TARGETS:
+            raise ScriptError(
+                f"{MAX_TARGETS} targets are showing. Hide some, or show each inside a trial."
+            )
+        spot = targets.place(call, chain, limb_m, pose, self._random)
+        target = Target(self._new_id(), spot, call.radius, JOINT_NAMES[chain.end])
+        self.change(targets=(*self.scene.targets, target))
+        return target.id
+
+    def hide_target(self, number: int) -> None:
+        self.change(targets=tuple(t for t in self.scene.targets if t.id != number))
+
+    def detect_touches(self, pose: Pose, provenance: list[int]) -> None:
+        for target in self.scene.targets:
+            if not target.touched and targets.is_touching(target, pose):
+                joint = INDEX[target.joint]
+                # Some trackers have no hands or feet, but a hidden wrist or ankle is only a guess.
+                if provenance[joint] != FILLED or provenance[PARENT[joint]] != FILLED:
+                    self._touch(target, provenance[joint] == GENERATED)
+
+    def vibrate(self, call: Vibrate) -> None:
+        wanted = Pulse(self.sites.skin(call.site), call.level, call.seconds)
+        if pulse := self._limiter.allow(self.now_s, wanted):
+            self._play(pulse, self.sites.resolve(call.site))
+
+    def ask(self, kind: str, text: str) -> None:
+        self.change(question=Question(self._new_id(), kind, text))
+
+    def close_question(self, value: int | None, by: str = "") -> None:
+        if question := self.scene.question:
+            self.events.append(Rated(self.now_s, question.kind, value, by))
+            self.change(question=None)
+
+    def end(self, status: Status, reason: str) -> None:
+        """Switch every output off for good, and clear the scene."""
+        for pulse in self._limiter.shut(self.now_s):
+            self._play(pulse, pulse.site)
+        self.close_question(None)
+        self.end_trial(interrupted=True)
+        self.change(status=status, targets=(), cue=None, text="")
+        self.events.append(Ended(self.now_s, status, reason))
+
+    def _touch(self, target: Target, generated: bool) -> None:
+        self.touched.add(target.id)
+        if self._trial:
+            self._trial.touches += 1
+        self.events.append(Touched(self.now_s, target.id, target.joint, generated))
+        shown = (replace(t, touched=True) if t is target else t for t in self.scene.targets)
+        self.change(targets=tuple(shown), touches=self.scene.touches + 1)
+
+    def _play(self, pulse: Pulse, asked_site: str) -> None:
+        self.pulses.append(pulse)
+        self.events.append(Vibrated(self.now_s, pulse.site, asked_site, pulse.level, pulse.seconds))
+
+    def _new_id(self) -> int:
+        self._next_id += 1
+        return self._next_id - 1

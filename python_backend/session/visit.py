@@ -1,0 +1,160 @@
+"""Running one visit from Python. `limbwise run` and `limbwise demo` are thin calls to this."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
+from datetime import datetime
+from math import inf
+from pathlib import Path
+from secrets import randbits
+from typing import Any
+
+from msgspec import Struct
+
+from python_backend import __version__
+from python_backend.actuators.driver import Actuator, SimulatedActuator
+from python_backend.core.clock import RealClock, VirtualClock, fine_timers
+from python_backend.core.errors import LimbwiseError, ScriptError
+from python_backend.core.events import Event, Rated, Touched, TrialEnded, Vibrated
+from python_backend.core.patient import Patient
+from python_backend.core.scene import Status
+from python_backend.formats.recording import Recorder, VisitHeader
+from python_backend.link.messages import DEFAULT_PORT
+from python_backend.link.server import Server
+from python_backend.sensors.catalogue import BODY_DEVICES
+from python_backend.sensors.driver import Driver
+from python_backend.sensors.fusion.tracker import NO_BODY
+from python_backend.session.calls import Start
+from python_backend.session.loop import Loop
+from python_backend.session.script_file import load_script
+from python_backend.session.script_process import ScriptProcess
+from python_backend.session.step import Input, Step
+
+StopReason = Callable[[], str | None]
+Companion = Callable[[Server], AbstractContextManager[StopReason]]
+"""Something that runs beside a visit, such as the window, and can give a reason to stop it."""
+
+
+class Summary(Struct):
+    status: Status = "running"
+    reason: str = ""
+    seconds: float = 0.0
+    trials: dict[str, int] = {}  # How many ended with each outcome.
+    touches: int = 0
+    vibrations: int = 0
+    pain: list[int | None] = []
+    refused_messages: int = 0
+    recording: str | None = None
+
+    def count(self, event: Event) -> None:
+        if isinstance(event, TrialEnded):
+            self.trials = dict(Counter(self.trials) + Counter([event.outcome]))
+        elif isinstance(event, Rated) and event.kind == "pain":
+            self.pain.append(event.value)
+        self.touches += isinstance(event, Touched)
+        self.vibrations += isinstance(event, Vibrated) and event.level > 0.0
+
+
+def run_visit(
+    script: str | Path,
+    body: str | Path | Driver[Input],
+    patient: Patient,
+    *,
+    options: Mapping[str, Any] | None = None,
+    seconds: float | None = None,
+    port: int = DEFAULT_PORT,
+    record: Path | None = None,
+    fast: bool = False,
+    seed: int | None = None,
+    actuators: Sequence[Actuator] | None = None,
+    companions: Sequence[Companion] = (),
+    on_event: Callable[[Event], None] = lambda event: None,
+) -> Summary:
+    """Run `script` (a path or a shipped name) until it is over, and return what happened.
+
+    `body` is a motion file, "sim", a device's name or a driver. With a file the visit lasts as
+    long as the file does. `fast` runs on a virtual clock. A visit that fails raises
+    `LimbwiseError`, after its outputs are off and its recording is closed.
+    """
+    if not patient.phantom_joints:
+        raise LimbwiseError(
+            "Say which limb the phantom replaces, as in --missing left_arm for an amputation or "
+            "--affected right_leg for a weak limb. The side is never assumed."
+        )
+    if seconds is not None and not seconds > 0:
+        raise LimbwiseError(f"A visit cannot last {seconds} seconds. Give a time above zero.")
+    exercise = load_script(script)
+    chosen = exercise.options(options or {})
+    seed = randbits(32) if seed is None else seed
+    summary = Summary()
+
+    def count(event: Event) -> None:
+        summary.count(event)
+        on_event(event)
+
+    with ExitStack() as stack:
+        server = stack.enter_context(Server(port))
+        process = stack.enter_context(closing(ScriptProcess(server.wake)))
+        driver = body if isinstance(body, Driver) else _driver(body, patient, seed)
+        if fast and driver.name in BODY_DEVICES:
+            raise LimbwiseError(f"--fast needs a file or sim: {driver.name} runs in real time.")
+        header = VisitHeader(
+            patient, driver.name, driver.live, seed, exercise.name, exercise.text, chosen,
+            datetime.now().astimezone().isoformat(timespec="seconds"), __version__,
+        )  # fmt: skip
+        step = Step(header)
+        recorder = Recorder(record, header) if record else None
+        try:
+            stack.enter_context(fine_timers())
+            reasons = [stack.enter_context(companion(server)) for companion in companions]
+            clock = VirtualClock() if fast else RealClock()
+            stack.enter_context(closing(driver)).open(clock, server.wake)
+            end = Loop(
+                step=step, clock=clock, body=driver, script=process, server=server,
+                start=Start(str(exercise.path), exercise.text, chosen, seed),
+                actuators=[SimulatedActuator()] if actuators is None else actuators,
+                recorder=recorder, seconds=seconds or inf, on_event=count,
+                stop_reason=lambda: next(filter(None, (reason() for reason in reasons)), None),
+            ).run()  # fmt: skip
+        finally:
+            if recorder:
+                _close(recorder, step)
+        server.say_farewell()
+    if recorder and recorder.failure:
+        raise recorder.failure
+    if end.status == "failed":
+        raise ScriptError(end.reason)
+    if step.puppet.fusion.body is None and not driver.live:
+        raise LimbwiseError(f"Nobody could be followed in {body}. {NO_BODY}")
+    summary.status, summary.reason, summary.seconds = end.status, end.reason, step.stage.now_s
+    summary.refused_messages, summary.recording = (
+        server.hub.refused,
+        str(record) if record else None,
+    )
+    return summary
+
+
+def _close(recorder: Recorder, step: Step) -> None:
+    """Keep the recording unless the visit failed before the exercise had begun."""
+    recorder.close()
+    failed = step.ended is None or step.ended.status == "failed"
+    if failed and not step.director.has_waited:
+        recorder.path.unlink()
+
+
+def _driver(source: str | Path, patient: Patient, seed: int) -> Driver[Input]:
+    if source == "sim":
+        from python_backend.sensors.simulated import SimulatedPatient
+
+        return SimulatedPatient(patient, seed)
+    if isinstance(source, str) and source in BODY_DEVICES:
+        return BODY_DEVICES[source]()
+    if not Path(source).exists():
+        raise LimbwiseError(
+            f"There is no motion file or device called {source}. Give --body the path of a file, "
+            f"or one of: sim, {', '.join(BODY_DEVICES)}."
+        )
+    from python_backend.formats.motion import read_motion
+    from python_backend.sensors.playback import Playback
+
+    return Playback(read_motion(Path(source)))

@@ -1,0 +1,151 @@
+"""The window's picture: two views of the patient, and what the therapist needs beside them."""
+
+from functools import lru_cache
+
+import pygame
+
+from python_backend.body.posture import BASE
+from python_backend.body.skeleton import PARENT, Pose
+from python_backend.body.vectors import Vec, lerp
+from python_backend.core.events import Event, Rated, Vibrated
+from python_backend.core.frame import Frame
+from python_backend.core.patient import GENERATED, Patient
+from python_backend.core.scene import Scene
+from python_backend.core.sites import Sites
+from python_backend.viewer.figure import BACKGROUND, ORIGINS, PULSE, Colour, View, mix
+
+SIZE = (1100, 640)
+_PANEL_WIDTH, _BAR_HEIGHT, _MARGIN = 270, 76, 20
+_INK: Colour = (36, 42, 50)
+_QUIET: Colour = (112, 116, 122)
+_ALERT: Colour = (186, 44, 38)
+_WHITE: Colour = (255, 255, 255)
+_LEGEND = ("Measured", "Inferred by the tracker", "Filled over a gap", "Generated")
+_STATUS = {"checking": "Checking sides", "running": "Running"}
+_LINGER_S = 0.35  # A ring outlasts its pulse, so that a short one can be seen.
+
+
+class Picture:
+    def __init__(self) -> None:
+        pygame.font.init()
+        self._centre: Vec | None = None
+        self._pulses: dict[str, float] = {}
+        self._pain: list[str] = []
+        self._text = lru_cache(256)(self._render)
+        self._font = lru_cache(None)(lambda size: pygame.font.Font(None, size))
+
+    def note(self, event: Event) -> None:
+        if isinstance(event, Vibrated):
+            self._pulses[event.site] = event.time_s + event.seconds + _LINGER_S * bool(event.level)
+        elif isinstance(event, Rated) and event.kind == "pain":
+            self._pain = [
+                *self._pain[-2:],
+                "no answer" if event.value is None else str(event.value),
+            ]
+
+    def draw(
+        self, screen: pygame.Surface, frame: Frame | None, scene: Scene | None, typed: str = ""
+    ) -> None:
+        screen.fill(BACKGROUND)
+        width, height = screen.get_size()
+        room = pygame.Rect(0, 0, width - _PANEL_WIDTH, height - _BAR_HEIGHT)
+        if frame is None or scene is None or min(room.size) < 40:
+            self._write(screen, "Waiting for the visit to start.", (_MARGIN, _MARGIN), 30, _QUIET)
+            return
+        pose = frame.pose()
+        x, _, z = pose[BASE]
+        goal = (x, 0.72 if scene.seated else 0.95, z - 0.1)
+        self._centre = lerp(self._centre or goal, goal, 0.08)
+        # The second view is from the phantom's side.
+        side = 1 if "right" in "".join(scene.missing + scene.affected) else -1
+        for place, turn, title in ((0, 165 * side, "Facing the patient"), (1, 75 * side, "Side")):
+            half = screen.subsurface(place * room.width // 2, 0, room.width // 2, room.height)
+            view = View(half, self._centre, turn, 1.9 if scene.seated else 2.4)
+            self._room(view, frame, pose, scene)
+            self._write(half, title, (_MARGIN, _MARGIN), 22, _QUIET)
+        self._panel(screen, room.right, scene)
+        self._bar(screen, pygame.Rect(0, room.bottom, room.width, _BAR_HEIGHT), scene, typed)
+
+    def _room(self, view: View, frame: Frame, pose: Pose, scene: Scene) -> None:
+        view.floor()
+        if scene.seated and frame.presence:
+            view.seat(pose)
+        shares = [
+            frame.presence * (scene.phantom.opacity if origin == GENERATED else 1.0)
+            for origin in frame.joint_provenance
+        ]
+        view.body(
+            pose,
+            [
+                mix(BACKGROUND, ORIGINS[origin], share) if share else None
+                for origin, share in zip(frame.joint_provenance, shares)
+            ],
+        )
+        view.targets(scene.targets)
+        for site, until_s in self._pulses.items():
+            if frame.time_s < until_s:
+                joint = Sites(Patient()).joint(site)
+                for radius_m in (0.08, 0.115):
+                    view.ring(lerp(pose[PARENT[joint]], pose[joint], 0.3), radius_m)
+        view.finish()
+
+    def _panel(self, screen: pygame.Surface, left: int, scene: Scene) -> None:
+        height = screen.get_height()
+        screen.fill(_WHITE, (left, 0, _PANEL_WIDTH, height))
+        x, width = left + _MARGIN, _PANEL_WIDTH - 2 * _MARGIN
+        y = self._write(screen, _words(scene.exercise).capitalize(), (x, _MARGIN), 34, _INK, width)
+        lines = [
+            _STATUS.get(scene.status, scene.status.capitalize()),
+            *(f"{_words(limb).capitalize()} missing" for limb in scene.missing),
+            *(f"{_words(limb).capitalize()} affected" for limb in scene.affected),
+            f"Trials completed: {scene.trials_completed}",
+            f"Touches: {scene.touches}",
+            f"Pain: {', '.join(self._pain) or 'not rated yet'}",
+        ]
+        for line in lines:
+            y = self._write(screen, line, (x, y + 8), 24, _INK, width)
+        for notice in scene.notices.values():
+            y = self._write(screen, notice, (x, y + 12), 22, _ALERT, width)
+        y = max(y + 16, height - _BAR_HEIGHT - 140)
+        for colour, label in zip((*ORIGINS, PULSE), (*_LEGEND, "Vibration")):
+            pygame.draw.circle(screen, colour, (x + 7, y + 7), 7, 2 if colour == PULSE else 0)
+            y = self._write(screen, label, (x + 24, y), 22, _QUIET) + 9
+        button = pygame.Rect(x, height - _BAR_HEIGHT + 12, width, _BAR_HEIGHT - 28)
+        pygame.draw.rect(screen, _ALERT, button, border_radius=8)
+        stop = self._text("Space or Esc: stop", 28, _WHITE)
+        screen.blit(stop, stop.get_rect(center=button.center))
+
+    def _bar(self, screen: pygame.Surface, bar: pygame.Rect, scene: Scene, typed: str) -> None:
+        screen.fill(_INK, bar)
+        x, width = bar.left + _MARGIN, bar.width - 2 * _MARGIN
+        if scene.question:
+            self._write(screen, scene.question.text, (x, bar.top + 14), 30, _WHITE)
+            hint = f"{typed}   Press Enter to confirm." if typed else "Type 0 to 10, then Enter."
+            self._write(screen, hint, (x, bar.top + 44), 26, ORIGINS[GENERATED])
+        else:
+            self._write(screen, scene.text, (x, bar.top + 26), 32, _WHITE, width)
+
+    def _write(
+        self,
+        surface: pygame.Surface,
+        text: str,
+        corner: tuple[int, int],
+        size: int,
+        colour: Colour,
+        width: int = 10_000,
+    ) -> int:
+        """Write `text`, wrapped to `width`, and return where it ends."""
+        x, y = corner
+        for word in text.replace("\0", "").split():
+            image = self._text(word + " ", size, colour)
+            if x > corner[0] and x + image.get_width() > corner[0] + width:
+                x, y = corner[0], y + self._font(size).get_linesize()
+            x += surface.blit(image, (x, y)).width
+        return y + self._font(size).get_linesize()
+
+    def _render(self, text: str, size: int, colour: Colour) -> pygame.Surface:
+        return self._font(size).render(text, True, colour)
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,0 +1,58 @@
+"""The window's process: a client that draws the visit, takes ratings and has the stop key."""
+
+import os
+import signal
+import sys
+from threading import Thread
+from time import perf_counter
+
+from python_backend.core.commands import Stop
+from python_backend.link.client import Client
+
+os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+import pygame
+
+from python_backend.viewer.keys import Keys
+from python_backend.viewer.picture import SIZE, Picture
+
+_FRAMES_PER_SECOND = 60
+_LEAVING_S = 0.5
+
+
+def show(port: int) -> None:
+    """Draw the visit on `port` until the window is closed, which stops the visit."""
+    pygame.display.init()
+    pygame.display.set_caption("Limbwise")
+    screen = pygame.display.set_mode(SIZE, pygame.RESIZABLE)
+    if pygame.display.get_driver() == "offscreen":
+        print("There is no screen to show the window on. The visit runs unseen.", file=sys.stderr)
+    picture, keys, pace = Picture(), Keys(), pygame.time.Clock()
+    closed_s = None
+    with Client(port, "therapist", ("targets", "questions", "haptics")) as client:
+        while closed_s is None or (not client.delivered and perf_counter() < closed_s + _LEAVING_S):
+            for event in client.poll():
+                picture.note(event)
+            question = client.scene.question if client.scene else None
+            for action in pygame.event.get():
+                if action.type == pygame.QUIT:
+                    client.command(Stop("The window was closed."))
+                    closed_s = perf_counter()
+                elif action.type == pygame.KEYDOWN and (command := keys.press(action, question)):
+                    client.command(command)
+            picture.draw(screen, client.frame, client.scene, keys.typed(question))
+            pygame.display.flip()
+            pace.tick(_FRAMES_PER_SECOND)
+
+
+def _leave_with_the_loop() -> None:
+    os.read(0, 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        Thread(target=_leave_with_the_loop, daemon=True).start()
+        show(int(sys.argv[1]))
+    except pygame.error as error:
+        sys.exit(f"The window cannot open: {error}.")
