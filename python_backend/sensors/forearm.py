@@ -181,6 +181,7 @@ class _Section:
         for centre_y, centre_x in centres:
             down, across = y[inside] - centre_y, x[inside] - centre_x
             near = np.exp(-(down**2 + across**2) / (2 * 0.17**2))
+            near *= np.tanh(y[inside] / 0.15)  # The probe holds the skin still.
             slide = person.normal(0, 0.012, 2)
             swell = (0.2 * down + slide[0]) * height, (slide[1] - 0.1 * across) * width
             fields.append([swell[0] * near, swell[1] * near, 0.5 * near])

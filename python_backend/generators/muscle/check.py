@@ -19,6 +19,11 @@ class Check:
     message: str
 
 
+def relearn_rest(stream: Stream, rest: NDArray[Any]) -> None:
+    """Teach the stream what rest looks like today, from a few seconds of it."""
+    stream.learn(rest, np.tile(stream.about.relaxed, (len(rest), 1)))
+
+
 def rest_and_grip(stream: Stream, rest: NDArray[Any], grip: NDArray[Any]) -> Check:
     """Say whether a model still fits, from a few seconds of rest and then of firm effort.
 

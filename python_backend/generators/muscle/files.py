@@ -16,7 +16,7 @@ from python_backend.generators.muscle.decoder import KINDS, Notice
 from python_backend.generators.muscle.model import MuscleModel
 from python_backend.generators.muscle.stream import Stream, chunks_of
 from python_backend.generators.muscle.targets import Floats
-from python_backend.generators.muscle.training import train
+from python_backend.generators.muscle.training import calibration_of, train
 
 _NOT_TARGETS = {"time", "time_s", "timestamp", "frame", "sample", "file"}
 
@@ -29,19 +29,31 @@ def train_file(
     kind: str | None = None,
     rate_hz: float | None = None,
     columns: Sequence[str] = (),
+    picture: Path | None = None,
     **options: Any,
 ) -> MuscleModel:
     """Calibrate on a recording and save the model. The options are those of `train`.
 
     The kind, the rate and the targets may be left out where the recording holds them.
+    For B-mode, `picture` is where to draw how well the movements separate.
     """
     _spare(out, signal_path, targets_path)
     signal = read_signal(signal_path)
     kind = kind or signal.kind
     if kind is None:
         raise LimbwiseError(f"Say what {signal_path} holds with --kind: {', '.join(KINDS)}.")
+    if picture is not None and kind != "bmode":
+        raise LimbwiseError("Only a B-mode calibration can be drawn. Leave out --picture.")
     names, table = read_targets(signal, targets_path, columns)
-    model = train(signal, table, names, kind=kind, rate_hz=rate_of(signal, rate_hz), **options)
+    rate_hz = rate_of(signal, rate_hz)
+    model = train(signal, table, names, kind=kind, rate_hz=rate_hz, **options)
+    if picture is not None:
+        from python_backend.generators.muscle.bmode.separation import Separation
+
+        _spare(picture, signal_path, targets_path, out)
+        form = model.about.layout.form
+        calibration = calibration_of(signal, table, names, kind=kind, rate_hz=rate_hz, form=form)
+        Separation.of(calibration).draw(picture)
     model.save(out)
     return model
 

@@ -42,29 +42,18 @@ def train(
     sides: dict[str, Side] = {name: name for name in get_args(Side)}
     if side is not None and side.lower() not in sides:
         raise LimbwiseError(no_such("side", side, sides))
-    if form is not None and form not in list(Form):
-        raise LimbwiseError(no_such("form of targets", form, Form))
-    first = as_rows(next(chunks_of(signal)), kind)
-    table, known = _table(targets, columns, len(signal))
-    layout = Layout.of(tuple(columns), table, Form(form) if form else None)
+    calibration = calibration_of(signal, targets, columns, kind=kind, rate_hz=rate_hz, form=form)
+    layout, outputs, known = calibration.layout, calibration.targets, calibration.learn
     about = Description(
         kind=kind,
         method=method,
-        rate_hz=checked_rate(rate_hz),
-        row_shape=row_shape or first.shape[1:],
+        rate_hz=calibration.rate_hz,
+        row_shape=row_shape or next(iter(calibration.chunks())).shape[1:],
         layout=layout,
-        relaxed=_relaxed(layout, table),
+        relaxed=_relaxed(layout, outputs),
         patient=patient,
         side=sides.get((side or "").lower()),
         force_sensor=force_sensor,
-    )
-    outputs = layout.to_outputs(table)
-    calibration = decoders.Calibration(
-        lambda: (as_rows(chunk, kind) for chunk in chunks_of(signal)),
-        outputs,
-        layout,
-        about.rate_hz,
-        known,
     )
     held_out = held_out_rows(layout, about.efforts(outputs)) & known
     if held_out.any():
@@ -77,6 +66,30 @@ def train(
     verdicts = judge(layout, cue, scores, about.efforts(cue), about.efforts(scores))
     about = replace(about, lag_s=float(decoder.lag_s), verdicts=verdicts)
     return MuscleModel(about, *decoder.save())
+
+
+def calibration_of(
+    signal: Signal | NDArray[Any],
+    targets: ArrayLike,
+    columns: Sequence[str],
+    *,
+    kind: str,
+    rate_hz: float,
+    form: str | None = None,
+) -> decoders.Calibration:
+    """Check a signal against its targets, and join them."""
+    if form is not None and form not in list(Form):
+        raise LimbwiseError(no_such("form of targets", form, Form))
+    as_rows(next(chunks_of(signal)), kind)
+    table, known = _table(targets, columns, len(signal))
+    layout = Layout.of(tuple(columns), table, Form(form) if form else None)
+    return decoders.Calibration(
+        lambda: (as_rows(chunk, kind) for chunk in chunks_of(signal)),
+        layout.to_outputs(table),
+        layout,
+        checked_rate(rate_hz),
+        known,
+    )
 
 
 class Recorder:
@@ -137,7 +150,7 @@ def _table(
     return table[source], known
 
 
-def _relaxed(layout: Layout, table: Floats) -> tuple[float, ...]:
+def _relaxed(layout: Layout, outputs: Floats) -> tuple[float, ...]:
     if layout.exclusive:
         rest = np.eye(len(layout.outputs))[[layout.rest or 0]]
         return tuple(layout.to_columns(rest)[0].tolist())
@@ -146,4 +159,4 @@ def _relaxed(layout: Layout, table: Floats) -> tuple[float, ...]:
     # Zero is rest for a force or an angle. A raw glove reading never gets there.
     nearest = np.clip(0.0, layout.low, layout.high)
     reaches_zero = np.abs(nearest) <= 0.1 * np.subtract(layout.high, layout.low)
-    return tuple(np.where(reaches_zero, nearest, np.median(table, axis=0)).tolist())
+    return tuple(np.where(reaches_zero, nearest, np.median(outputs, axis=0)).tolist())
