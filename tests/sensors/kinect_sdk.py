@@ -94,7 +94,7 @@ class KinectSdk:
             self._kernel.SetEvent(c_void_p(self.event))
 
     @contextmanager
-    def playing(self, bodies):
+    def playing(self, bodies, floor=FLOOR):
         """Deliver one of `bodies` every 30th of a second, round and round."""
         stop = Event()
 
@@ -103,7 +103,7 @@ class KinectSdk:
             for index, body in enumerate(cycle(bodies)):
                 if stop.wait(max(0.0, began + index / 30 - perf_counter())):
                     return
-                self.show({3: body})
+                self.show({3: body}, floor)
 
         thread = Thread(target=play, daemon=True)
         thread.start()
@@ -252,5 +252,6 @@ if __name__ == "__main__":
 
     motion = sys.argv.pop(1)
     bodies = lifting_the_right_arm() if motion == "lift" else recorded(Path(motion))
-    with KinectSdk().installed() as sdk, sdk.playing(bodies):
+    floor = FLOOR if motion == "lift" else (0.0, 0.0, 0.0, 0.0)  # Exports leave it out.
+    with KinectSdk().installed() as sdk, sdk.playing(bodies, floor):
         main()
