@@ -1,0 +1,1 @@
+"""Builds the avatars that the clients show. Run `python -m avatar`."""
