@@ -21,15 +21,15 @@ _BETTER = 0.5
 
 
 def is_ring(levels: Floats) -> bool:
-    """Whether the channels go round the arm in order, so the last is like the first."""
+    """Whether the channels go round the arm in order, so that neighbours rise and fall together."""
     channels = levels.shape[1]
-    if not FEWEST_ELECTRODES <= channels <= _MOST_ELECTRODES:
+    if _rings(channels) != [channels]:
         return False
     patterns = levels - levels.mean(axis=1, keepdims=True)
     patterns = patterns - patterns.mean(axis=0)
     patterns /= patterns.std(axis=0) + 1e-9
     alike = (patterns * np.roll(patterns, 1, axis=1)).mean(axis=0)
-    return bool(alike.mean() > 0.25 and alike[0] > 0)
+    return bool(alike.mean() > 0.35)
 
 
 def learn_examples(levels: Floats) -> Floats:
@@ -39,16 +39,19 @@ def learn_examples(levels: Floats) -> Floats:
     return active[np.linspace(0, len(active) - 1, _EXAMPLES).astype(int)]
 
 
+def _rings(channels: int) -> list[int]:
+    """Return how many of the first channels might form a band."""
+    if channels in (10, 12):  # Often a ring of eight, and a few more on chosen muscles.
+        return [channels, 8]
+    return [channels] * (FEWEST_ELECTRODES <= channels <= _MOST_ELECTRODES)
+
+
 def _orders(channels: int) -> list[tuple[int, Array]]:
     """Return each possible turn, with the order of channels that undoes it."""
     straight = np.arange(channels)
-    if not FEWEST_ELECTRODES <= channels <= _MOST_ELECTRODES:
-        return [(0, straight)]
-    # Ten or twelve electrodes are often a ring of eight and a few on chosen muscles.
-    rings = [channels, 8] if channels in (10, 12) else [channels]
     return [(0, straight)] + [
         (min(turn, ring - turn), np.concatenate([np.roll(straight[:ring], -turn), straight[ring:]]))
-        for ring in rings
+        for ring in _rings(channels)
         for turn in range(1, ring)
     ]
 
@@ -93,7 +96,8 @@ class Armband:
             return False
         best = int(pools.sum(axis=0).argmin())
         better = pools[:, best] < _BETTER * pools[:, self._chosen]
-        if better.sum() < max(_POOLS_NEEDED - 1, 0.6 * len(pools)):
+        overall = pools[:, best].sum() < _BETTER * pools[:, self._chosen].sum()
+        if not overall or better.sum() < max(_POOLS_NEEDED - 1, 0.6 * len(pools)):
             return False
         self._chosen = best
         return True

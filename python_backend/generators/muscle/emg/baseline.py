@@ -84,7 +84,9 @@ class Hudgins(Decoder):
             solved = np.linalg.lstsq(np.c_[rows, np.ones(len(rows))], targets, rcond=None)[0]
         weights = solved[:-1] / scale[:, None]
         bias = solved[-1] - mean @ weights
-        return cls(rate_hz, weights.reshape(*features.shape[1:], -1), bias, calibration.layout.exclusive)
+        return cls(
+            rate_hz, weights.reshape(*features.shape[1:], -1), bias, calibration.layout.exclusive
+        )
 
     def reset(self, rate_hz: float) -> None:
         require_rate(rate_hz, self.rate_hz)

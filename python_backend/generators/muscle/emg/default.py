@@ -11,7 +11,7 @@ from python_backend.generators.muscle.emg.channels import Channels
 from python_backend.generators.muscle.emg.features import inputs
 from python_backend.generators.muscle.emg.hops import Array, Average, Hops, require_rate
 from python_backend.generators.muscle.emg.learning import PATTERN_TIME, Learner, Setup
-from python_backend.generators.muscle.emg.moments import Moments, hop_length
+from python_backend.generators.muscle.emg.moments import HOP_S, Moments, hop_length
 from python_backend.generators.muscle.emg.network import activations, softmax
 from python_backend.generators.muscle.emg.response import response_times
 from python_backend.generators.muscle.targets import Floats, Layout
@@ -50,7 +50,7 @@ class Default(Decoder):
             return layout.to_outputs(layout.to_columns(scores)) if layout.exclusive else scores
 
         times = response_times(outputs, learner.samples, learner.cue, setup.rate_hz)
-        delay_s = min(float(np.median(times)), 1.0) if len(times) else setup.step_s + _SMOOTHING_S
+        delay_s = min(float(np.median(times)), 1.0) if len(times) else HOP_S + _SMOOTHING_S
         decoder = cls(msgspec.structs.replace(setup, delay_s=delay_s), arrays, layout)
         decoder.lag_s = learner.lag_s
         return decoder
@@ -73,7 +73,9 @@ class Default(Decoder):
     def decode(self, chunk: Array) -> Floats:
         size = max(1, _BLOCK_VALUES // chunk.shape[1])
         if len(chunk) > size:
-            return np.concatenate([self.decode(chunk[i : i + size]) for i in range(0, len(chunk), size)])
+            return np.concatenate(
+                [self.decode(chunk[i : i + size]) for i in range(0, len(chunk), size)]
+            )
         samples = self._hops.take(chunk)
         scores = self._hops.give(self._step(samples) if len(samples) else None)
         scores[~np.isfinite(chunk).any(axis=1)] = np.nan
@@ -87,9 +89,12 @@ class Default(Decoder):
         faulty = dead | loose
         if faulty.any():  # Or the slow averages would remember the fault long after its end.
             moments *= ~faulty[:, None]
+            moments[:, 3:] *= ~np.roll(faulty, 1, axis=1)[:, None]
             moments[:, 0] += faulty * arrays["limits"][0] ** 2
         features = self._features(moments)
-        order = self._armband(features[:, PATTERN_TIME, 0], ~(faulty | arrays["unused"]).any(axis=1))
+        order = self._armband(
+            features[:, PATTERN_TIME, 0], ~(faulty | arrays["unused"]).any(axis=1)
+        )
         features = np.take_along_axis(features, order[:, None, None], axis=3)
         missing = np.take_along_axis(faulty, order, axis=1) | arrays["unused"]
         rows = inputs((features - arrays["mean"]) / arrays["spread"], missing)
@@ -127,10 +132,17 @@ class Default(Decoder):
             if faulty.any():
                 numbers = ", ".join(map(str, np.flatnonzero(faulty) + 1))
                 message = f"EMG channel {numbers} {trouble} and is being left out."
-                found.append(Notice(code, f"{message} Check its contact with the skin and its lead."))
+                found.append(
+                    Notice(code, f"{message} Check its contact with the skin and its lead.")
+                )
         if turn := self._armband.turn:
             message = f"The armband has turned by about {turn} electrode{'s' * (turn > 1)}."
-            found.append(Notice("armband_turned", f"{message} This is allowed for, but turn it back if control is poor."))
+            found.append(
+                Notice(
+                    "armband_turned",
+                    f"{message} This is allowed for, but turn it back if control is poor.",
+                )
+            )
         return tuple(found)
 
     def save(self) -> tuple[Settings, Arrays]:

@@ -7,13 +7,13 @@ import msgspec
 import numpy as np
 
 from python_backend.core.errors import LimbwiseError
-from python_backend.generators.muscle.decoder import Arrays, Calibration
+from python_backend.generators.muscle.decoder import STILLS_HZ, Arrays, Calibration
 from python_backend.generators.muscle.emg import armband, network
 from python_backend.generators.muscle.emg.channels import learn_limits
 from python_backend.generators.muscle.emg.features import Features, inputs
 from python_backend.generators.muscle.emg.hops import Array, samples_of
 from python_backend.generators.muscle.emg.moments import Moments, hop_length, is_raw
-from python_backend.generators.muscle.emg.rehearsal import Rehearsal, add_strangers, slipped
+from python_backend.generators.muscle.emg.rehearsal import Rehearsal, add_strangers
 from python_backend.generators.muscle.lag import find_lag, performed
 from python_backend.generators.muscle.targets import Form
 
@@ -21,11 +21,12 @@ Positive = Annotated[float, msgspec.Meta(gt=0, le=1e15)]
 
 PATTERN_TIME = 2  # Which of the averaging times shows a pattern steadily and soon.
 _TIMES_S = (0.02, 0.06, 0.15, 0.4, 1.0, 2.5)
-_HIDDEN = (128, 128)
+_HIDDEN = (192, 128)
 _BATCH = 256
 _ALIGNED_S = 0.15  # A smaller lag is that of the features, not of the patient.
 _MISSING_SHARE = 0.15
-K = dict(nt=5, ntr=4, piece=4, cpiece=8, noise=.05, rnoise=.2, white=.05, rwhite=.3, steps=2400, bal=.75)
+_STEPS = (400, 4000)  # Between these, one for every eight hops.
+_STILLS_STEP_S = 1000.0  # Long enough for every average to forget.
 
 
 class Setup(msgspec.Struct, frozen=True):
@@ -37,7 +38,8 @@ class Setup(msgspec.Struct, frozen=True):
 
     @property
     def step_s(self) -> float:
-        return hop_length(self.rate_hz) / self.rate_hz
+        stills = self.rate_hz <= STILLS_HZ
+        return _STILLS_STEP_S if stills else hop_length(self.rate_hz) / self.rate_hz
 
     def features(self) -> Features:
         return Features(self.times_s, self.step_s, self.unit)
@@ -57,7 +59,7 @@ class Learner:
         self._rows = length * np.arange(1, len(moments) + 1) - 1
         self._present = ~(flat.all(axis=1) & raw)
         # A posture depends on what the muscles did seconds ago. A choice of movement must not.
-        times_s = _TIMES_S if layout.form is Form.CONTINUOUS else _TIMES_S[: K["ntr"] if raw else K["nt"]]
+        times_s = _TIMES_S if layout.form is Form.CONTINUOUS else _TIMES_S[: 4 if raw else 5]
         self.setup = Setup(rate_hz, raw, float(np.sqrt(moments[:, 0]).mean()), times_s)
 
         features = self.setup.features()(self._moments)
@@ -92,11 +94,11 @@ class Learner:
         if not self._layers:
             # Averages of one channel are so alike that learning crawls unless they are whitened.
             variances, axes = np.linalg.eigh(np.cov(self._examples(rehearsal)[0].T))
-            floor = K["rwhite"] if self.setup.raw else K["white"]
+            floor = 1.0 if self.setup.raw else 0.02
             self._whitening = (axes / np.sqrt(variances + floor)).astype(np.float32)
             sizes = (len(axes), *_HIDDEN, self.cue.shape[1])
             self._layers = network.initial_layers(sizes, self._random)
-        steps = round(share * np.clip(len(self._moments) / 10, 400, K["steps"]))
+        steps = round(share * np.clip(len(self._moments) / 8, *_STEPS))
         network.optimise(self._layers, self._batches(rehearsal), steps, exclusive)
         first, middle, last = (layer.astype(float) for layer in self._layers)
         first[:-1] = self._whitening @ first[:-1]
@@ -115,15 +117,16 @@ class Learner:
             counts = np.maximum(weights @ cue, 1)
             loudness = (weights * self._levels.mean(axis=1)) @ cue / counts
             resting &= loudness.argmin() == layout.rest  # Class 0 may be just the first movement.
-            weights *= cue @ counts ** -K["bal"]
+            weights *= cue @ counts**-0.5  # Halfway to equal shares, as rest really is common.
         targets = (cue - self._centre) / np.where(self._scale > 0, self._scale, 1)
-        piece_s = K["cpiece"] if layout.form is Form.CONTINUOUS else K["piece"] * self.setup.times_s[-1]
+        piece_s = 5 * self.setup.times_s[-1]  # Long enough for the slowest average to settle.
         return Rehearsal(
             self._moments,
             targets.astype(np.float32),
             weights,
             np.flatnonzero(resting),
             layout.form,
+            self._ring,
             max(1.0, piece_s / self.setup.step_s),
             self._random,
         )
@@ -132,17 +135,21 @@ class Learner:
         """Return inputs and targets, shuffled, from one new playing of the calibration."""
         random, layout = self._random, self._calibration.layout
         channels = self._moments.shape[2]
-        moments, targets, weights = rehearsal.play(min(round(100 * rehearsal.piece_hops) + 5000, 500_000 // channels))
+        moments, targets, weights = rehearsal.play(
+            min(round(100 * rehearsal.piece_hops) + 5000, 500_000 // channels)
+        )
         weights += 1e-12
         rows = random.choice(len(weights), len(weights) // 2, p=weights / weights.sum())
         features, targets = self.setup.features()(moments)[rows], targets[rows]
-        if self._ring:
-            features = slipped(features, random)
-        if layout.rest is not None and len(rehearsal.resting) and channels >= armband.FEWEST_ELECTRODES:
+        if (
+            layout.rest is not None
+            and len(rehearsal.resting)
+            and channels >= armband.FEWEST_ELECTRODES
+        ):
             add_strangers(features, targets, layout.rest, random)
         features = (features - self._arrays["mean"]) / self._arrays["spread"]
         noise = random.standard_normal((len(rows), 1, *features.shape[2:]), np.float32)
-        features += (K["rnoise"] if self.setup.raw else K["noise"]) * noise
+        features += (0.2 if self.setup.raw else 0.05) * noise
         missing = random.random((len(rows), channels)) < _MISSING_SHARE / channels * (channels > 2)
         return inputs(features, missing | self._arrays["unused"]), targets
 

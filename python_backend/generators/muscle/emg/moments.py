@@ -18,12 +18,14 @@ def hop_length(rate_hz: float) -> int:
 
 def cleaning_filter(rate_hz: float) -> Floats:
     """Return sections that remove drift and both kinds of mains, so nobody has to say which."""
-    hum = {mains * n for mains in (50, 60) for n in (1, 2, 3, 5, 7) if n < 5 or 2 * mains * n < rate_hz}
+    hum = {
+        mains * n for mains in (50, 60) for n in (1, 2, 3, 5, 7) if n < 5 or 2 * mains * n < rate_hz
+    }
     # An armband that samples slowly folds the harmonics down into its band.
     folded = {min(abs(hz - rate_hz * round(hz / rate_hz)), 0.499 * rate_hz) for hz in hum}
     notches = [
         np.concatenate(iirnotch(hz, hz / _NOTCH_WIDTH_HZ, rate_hz))
-        for hz in sorted(folded)
+        for hz in sorted([*folded, *folded & {50, 60}])  # Twice, as mains strays by 0.1 Hz.
         if hz > _HIGH_PASS_HZ / 2
     ]
     return np.vstack([butter(2, _HIGH_PASS_HZ, "highpass", fs=rate_hz, output="sos"), *notches])

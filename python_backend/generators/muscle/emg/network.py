@@ -7,8 +7,8 @@ import numpy as np
 
 from python_backend.generators.muscle.emg.hops import Array
 
-_LEARNING_RATE = 4e-3
-_WEIGHT_DECAY = 0.1
+_LEARNING_RATE = 5e-3
+_WEIGHT_DECAY = 0.25
 _WARM_UP_STEPS = 50
 _LABEL_SMOOTHING = 0.02
 

@@ -15,8 +15,10 @@ _SPEED_SD = 0.25  # These three are of the logarithm.
 _GAIN_SD = 0.15
 _CHANNEL_GAIN_SD = 0.1
 _WEAKEST = 0.2
-_SLIP_SD = 0.4  # In electrode spacings.
-_STRANGE_SHARE = 0.03
+_SLIP_SD = 0.6  # In electrode spacings.
+_STRANGE_SHARE = 0.02
+_EARLY_HOPS = 10  # The start of a piece counts for more, which keeps the response quick.
+_EARLY_WEIGHT = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,13 +28,14 @@ class Rehearsal:
     weights: Array  # How often each hop should be learnt from; 0 for never.
     resting: Array  # The hops of rest, if there is any.
     form: Form
+    ring: bool
     piece_hops: float
     random: np.random.Generator
 
     def play(self, hops: int) -> tuple[Array, Array, Array]:
         """Return the moments, targets and weights of a new recording of about this length."""
         random = self.random
-        lengths = 1 + random.gamma(2, self.piece_hops / 2, 1 + int(hops / self.piece_hops))
+        lengths = 1 + random.exponential(self.piece_hops, 1 + int(hops / self.piece_hops))
         lengths = lengths.astype(int)
         count = len(lengths)
         piece = np.repeat(np.arange(count), lengths)
@@ -61,17 +64,24 @@ class Rehearsal:
                 joined &= self.targets[other].any(axis=1)
                 moments += joined[:, None, None] * self.moments[other]
                 targets = effort * targets + joined[:, None] * self.targets[other]
+        if self.ring:
+            slips = random.normal(0, _SLIP_SD, count).clip(-1, 1) * (random.random(count) < 0.7)
+            moments = _slipped(moments, slips.astype(np.float32)[piece, None, None])
+        weights[within + lengths[piece] / 2 < _EARLY_HOPS] *= _EARLY_WEIGHT
         gains = random.lognormal(0, _GAIN_SD, (count, 1, 1))
         gains = gains * random.lognormal(0, _CHANNEL_GAIN_SD, (count, 1, moments.shape[2]))
         return moments * (gains**2).astype(np.float32)[piece], targets, weights
 
 
-def slipped(features: Array, random: np.random.Generator) -> Array:
-    """Turn each row's armband by part of the way to the next electrode."""
-    slip = (_SLIP_SD * random.standard_normal((len(features), 1, 1, 1), np.float32)).clip(-1, 1)
-    neighbour = np.where(slip > 0, np.roll(features, 1, axis=3), np.roll(features, -1, axis=3))
-    turned: Array = features + np.abs(slip) * (neighbour - features)
-    return turned
+def _slipped(moments: Array, slip: Array) -> Array:
+    """Turn an armband by part of the way to the next electrode."""
+    turned = np.where(slip > 0, np.roll(moments, 1, axis=2), np.roll(moments, -1, axis=2))
+    share = np.abs(slip)
+    mixed: Array = moments + share * (turned - moments)
+    # Two electrodes that straddle what one used to see have that much in common.
+    between = np.where(slip > 0, turned[:, :1], moments[:, :1])
+    mixed[:, 3:] += share * (1 - share) * 2 * (between - mixed[:, 3:])
+    return mixed
 
 
 def add_strangers(features: Array, targets: Array, rest: int, random: np.random.Generator) -> None:

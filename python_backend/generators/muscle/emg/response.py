@@ -10,7 +10,11 @@ from python_backend.generators.muscle.targets import Floats
 
 
 def response_times(
-    decode: Callable[[Array], Floats], samples: Array, targets: Floats, rate_hz: float, changes: int = 60
+    decode: Callable[[Array], Floats],
+    samples: Array,
+    targets: Floats,
+    rate_hz: float,
+    changes: int = 60,
 ) -> Floats:
     """Return the seconds that the output took to get past halfway, for each abrupt change.
 
@@ -26,7 +30,9 @@ def response_times(
     unsteady = (span[middles] / scale).max(axis=1)
     middles = middles[unsteady <= max(0.1, np.quantile(unsteady, 0.2))]
     # Movements are drawn more often than the posture in which most of the time is spent.
-    unusual = np.square((targets[middles] - targets[middles].mean(axis=0)) / scale).sum(axis=1) + 1e-9
+    unusual = (
+        np.square((targets[middles] - targets[middles].mean(axis=0)) / scale).sum(axis=1) + 1e-9
+    )
     chosen = np.random.default_rng(0).choice(middles, changes + 1, p=unusual / unusual.sum())
     rows = (chosen[:, None] + np.arange(length) - length // 2).ravel()
     outputs = (decode(samples[rows]) / scale).reshape(changes + 1, length, -1)
