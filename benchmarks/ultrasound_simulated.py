@@ -126,8 +126,13 @@ def wrist_angle(seed: int) -> Results:
                 100 * np.sqrt(np.mean((decoded - truth) ** 2)) / truth.max(),
             )
             yield f"wrist, {name}: {method}, 100 × CC", 100 * np.corrcoef(decoded.T, truth.T)[0, 1]
+        cued = 80 * cues.wrist_extensions(AMODE_HZ, 22.5, 9)
+        model = train(learnt[0], cued, ["wrist"], kind="amode", rate_hz=AMODE_HZ, method=method)
+        lines, truth = tests["30/min"]
+        yield f"wrist, no goniometer: {method}, RMSE", error(decode(lines, model, AMODE_HZ), truth)
     lines, truth = extend(forearm, 22.5, 225)
-    echoes = Echoes.find(lines[:200, None])
+    model = train(*learnt, ["wrist"], kind="amode", rate_hz=AMODE_HZ, method="svm")
+    echoes = Echoes.load(model.settings)
     tracker = Tracker(echoes, AMODE_HZ)
     depths = np.array([tracker.step(echoes.envelope(line[None]))[0] for line in lines])
     thickness_mm = (depths[:, -1] - depths[:, 0]) * 4 * 0.77 / 40

@@ -13,18 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
-FINGERS = ("thumb", "index", "middle", "ring", "little")
 WRIST_RANGE_RAD = 1.4
 """Full extension. Flexion is negative."""
-MM_PER_PIXEL = 0.06
-"""At the default image size; the image is 39 mm wide at any size."""
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 
 _SOUND_MM_PER_US = 1.54
 _MUSCLE_TIME_CONSTANT_S = 0.08
-_WIDTH_MM = 39.0
+_WIDTH_MM = 39.0  # Of the image, at any size.
 _MARGIN = 0.25  # Of the image: the tissue beyond it that a slip or a contraction can bring in.
 
 
@@ -47,7 +44,7 @@ class Forearm:
         self.slip_mm = (0.0, 0.0)
         """How far the probe has slid across the arm, and how far it has been pressed in."""
         self.gain = 1.0
-        self.activation: Floats = np.zeros(len(FINGERS) + 1)
+        self.activation: Floats = np.zeros(6)
         """What the muscles really do: each finger's force as a share of full, then the wrist."""
         self._seed, self._day, self._lag_s, self._noise = seed, day, lag_s, noise
         self._image_shape = image_shape
@@ -57,7 +54,7 @@ class Forearm:
         self._wander = np.zeros(len(self.activation) + 3)
 
     def step(self, efforts: Sequence[float] | Floats, wrist_rad: float, seconds: float) -> None:
-        """Intend these five finger efforts (0 to 1) and this wrist angle for a moment."""
+        """Intend five finger efforts (0 to 1, thumb first) and this wrist angle for a moment."""
         intention = np.append(np.clip(efforts, 0, 1), np.clip(wrist_rad / WRIST_RANGE_RAD, -1, 1))
         self._intentions.append((self._time_s + self._lag_s, intention))
         self._time_s += seconds
@@ -83,9 +80,11 @@ class Forearm:
         tissue = self._lines
         across_mm, pressed_mm = self.slip_mm
         swelling = tissue.swelling @ self._bulge() + 0.003 * self._wander[-1] + 0.003 * across_mm
-        depth_mm = tissue.fat_mm + tissue.muscle_mm * tissue.share * (1 + swelling[:, None])
+        shallow, deep = swelling[:, :, None]
+        added = deep * tissue.share + (shallow - deep) * np.minimum(tissue.share, 0.45)
+        depth_mm = tissue.fat_mm + tissue.muscle_mm * (tissue.share + added)
         depth_mm = np.where(tissue.share < 0, tissue.fat_mm * (1 + tissue.share), depth_mm)
-        turn = tissue.turn * (swelling[:, None] + 0.02 * across_mm) + tissue.phase
+        turn = tissue.turn * ((shallow + deep) / 2 + 0.02 * across_mm) + tissue.phase
         strength = tissue.strength * (1 + tissue.flicker * np.cos(turn)) * np.exp(-depth_mm / 40)
         arrival = 2 * (depth_mm - pressed_mm) / _SOUND_MM_PER_US * sampling_mhz
         arrival[:, 0], strength[:, 0] = 0.3 * sampling_mhz, 2.0  # The transducer's own ringing.
@@ -100,8 +99,8 @@ class Forearm:
                 for at, pulse in zip(index, pulses)
             ]
         )
-        lines += 0.015 * self._noise * self._random.standard_normal(lines.shape)
-        return (self.gain * lines).astype(np.float32)
+        hiss = 0.015 * self._noise * self._random.standard_normal(lines.shape)
+        return np.asarray(self.gain * (lines + hiss), np.float32)
 
     def emg(self, samples: int, rate_hz: float = 1000.0) -> Singles:
         """Return the last `samples` × 8 channels of a ring of electrodes, in volts."""
@@ -121,7 +120,8 @@ class Forearm:
         """Return each muscle's change of shape, which is greatest at low force."""
         bulge: Floats = np.tanh(0.9 * self.activation) / np.tanh(0.9)
         neighbours = np.convolve(bulge[:-1], [0.12, 0, 0.12], "same")
-        return bulge + np.append(neighbours, 0)
+        bulge[:-1] += neighbours
+        return bulge
 
     @cached_property
     def _section(self) -> "_Section":
@@ -139,12 +139,19 @@ class _Lines:
         person, today = np.random.default_rng([seed, 2]), np.random.default_rng([seed, day, 2])
         self.fat_mm = person.uniform(4, 7, (4, 1))
         self.muscle_mm = person.uniform(16, 21, (4, 1))
-        self.swelling = person.uniform(0.8, 1.2, (4, 6)) * [
-            [0, 0, 0, 0, 0, 0.2],
-            [0.14, 0.06, 0.02, 0, 0, -0.02],
-            [0, 0.1, 0.14, 0.05, 0, -0.02],
-            [0, 0, 0.02, 0.09, 0.14, -0.02],
+        shallow = [
+            [0, 0, 0, 0, 0, 20],
+            [3, 14, 0, 0, 0, -2],
+            [0, 5, 14, 3, 0, -2],
+            [0, 0, 3, 14, 4, -2],
         ]
+        deep = [
+            [0, 0, 0, 0, 0, 20],
+            [14, 3, 0, 0, 0, -2],
+            [2, 6, 6, 4, 0, -2],
+            [0, 0, 0, 4, 14, -2],
+        ]
+        self.swelling = person.uniform(0.008, 0.012, (2, 4, 6)) * [shallow, deep]
         # As shares of the muscle's thickness: ringing, fat to muscle, muscle to bone, two fasciae.
         interfaces = np.array([-1, 0, 1, 0.45, 0.88]) + np.zeros((4, 1))
         interfaces[:, 3:] += person.uniform(-0.04, 0.04, (4, 2))

@@ -30,7 +30,10 @@ def find_lag(calibration: Calibration, features: Floats, rows: NDArray[np.intp])
         cue = scaled[rows[usable] - lag]
         cue -= cue.mean(axis=0)
         unexplained.append(1 - np.sum((basis.T @ cue) ** 2) / max(np.sum(cue**2), 1e-12))
-    best = int(np.argmin(unexplained))
+    # A regular cue fits as well half a cycle later, upside down, so take the first good dip.
+    good = np.array(unexplained) <= min(unexplained) + 0.3 * np.ptp(unexplained)
+    start, stop = next(run for run in runs(good) if good[run[0]])
+    best = start + int(np.argmin(unexplained[start:stop]))
     return int(lags[best]) if unexplained[best] < 0.95 * unexplained[0] else 0
 
 

@@ -1,6 +1,7 @@
 """A calibrated decoder, with whose it is, what it expects and how well it did."""
 
 from dataclasses import dataclass
+from math import prod
 from pathlib import Path
 from typing import Literal, Self
 
@@ -10,10 +11,11 @@ import numpy as np
 from python_backend.core.errors import LimbwiseError
 from python_backend.formats.models import ModelFile, damaged, load_model, save_model
 from python_backend.generators.muscle.decoder import Arrays, Decoder, Settings, method
-from python_backend.generators.muscle.targets import Floats, Form, Layout
+from python_backend.generators.muscle.targets import Floats, Form, Layout, winners
 from python_backend.generators.muscle.verdict import Verdict
 
 Side = Literal["left", "right"]
+MAX_ROW_VALUES = 2**26
 
 
 class Description(msgspec.Struct, frozen=True, kw_only=True):
@@ -33,7 +35,7 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
         """Return how far each output is from rest, as a share of the most in the calibration."""
         layout = self.layout
         if layout.exclusive:
-            return np.eye(outputs.shape[1])[outputs.argmax(axis=1)]
+            return winners(outputs)
         if layout.form is Form.ON_OFF:
             return outputs.clip(0, 1)
         relaxed = np.array(self.relaxed)
@@ -97,10 +99,13 @@ class MuscleModel:
             model = cls(about, file.settings["decoder"], file.arrays)
             if not all(np.isfinite(array).all() for array in file.arrays.values()):
                 raise ValueError("it holds values that are not numbers")
+            if prod(about.row_shape) > MAX_ROW_VALUES:
+                raise ValueError("its frames are too large")
             decoder = model.decoder()
             decoder.reset(about.rate_hz)
-            trial = np.random.default_rng(0).random((1, *about.row_shape), np.float32)
+            # Bright enough not to pass for a lost signal, which would try nothing.
+            trial = 1e4 * np.random.default_rng(0).random((1, *about.row_shape), np.float32)
             about.layout.to_columns(about.relax(decoder.decode(trial)))
-        except (AttributeError, LookupError, MemoryError, TypeError, ValueError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise damaged(path, error) from error
         return model

@@ -35,7 +35,7 @@ class Regression(Decoder):
 
     def reset(self, rate_hz: float) -> None:
         self._kept = exp(-1 / (rate_hz * _TIME_CONSTANT_S)) if rate_hz > STILLS_HZ else 0.0
-        self._scores = self._lost
+        self._scores: Floats = self._lost
 
     def decode(self, chunk: NDArray[Any]) -> Floats:
         return np.array([self._step(row, self._lost) for row in chunk])

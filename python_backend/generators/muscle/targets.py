@@ -81,11 +81,16 @@ class Layout:
         if self.form is Form.CLASSES:
             return np.array(self.classes, float)[scores.argmax(axis=1), None]
         if self.form is Form.ONE_HOT:
-            return np.eye(len(self.columns))[scores.argmax(axis=1)]
+            return winners(scores)
         if self.form is Form.ON_OFF:
             graded: Floats = self.low + scores.clip(0, 1) * np.subtract(self.high, self.low)
             return graded
         return scores
+
+
+def winners(scores: Floats) -> Floats:
+    """Return 1 for the largest of each row, and 0 for the rest."""
+    return np.eye(scores.shape[1]).take(scores.argmax(axis=1), axis=0)
 
 
 def _possible_forms(table: NDArray[Any]) -> list[Form]:

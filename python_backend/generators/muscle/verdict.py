@@ -48,8 +48,8 @@ def held_out_rows(layout: Layout, efforts: Floats) -> NDArray[np.bool_]:
 
 def _onsets(layout: Layout, efforts: Floats) -> list[int]:
     if layout.form is not Form.CONTINUOUS:
-        moving = np.delete(efforts, [] if layout.rest is None else layout.rest, axis=1).any(axis=1)
-        return [start for start, _ in runs(efforts) if moving[start]]
+        moving = np.delete(efforts, [] if layout.rest is None else layout.rest, axis=1)
+        return [start for start, _ in runs(efforts) if moving[start].any()]
     level = efforts.max(axis=1)
     low, high = np.percentile(level, [5, 95])
     # Two thresholds, so that a tremor about one of them is not counted as many repetitions.

@@ -22,8 +22,9 @@ _MOST_FRAMES = 1500
 _STEADY_MATCH = 0.6  # In all but a fiftieth of the calibration.
 _BANDS = 32
 _DISPLACEMENTS = (0.0, 0.01, -0.01)  # Of the line.
-_WORTHWHILE = 0.7  # The profile is used if it brings the error below this share.
+_WORTHWHILE = 0.1  # The profile is used if it saves this much error, in standard deviations.
 _PATIENCE_S = 0.5
+_OWN = ("scales", "live", "usual", "covariance")
 
 
 class _Features:
@@ -46,8 +47,10 @@ class EchoDecoder(Regression):
         self, bend: Bend, ridge: Ridge, layout: Layout, echoes: Echoes, arrays: Arrays
     ) -> None:
         super().__init__(bend, ridge, layout)
-        self._echoes, self._own = echoes, {name: arrays[name] for name in ("scales", "live")}
+        self._echoes, self._own = echoes, {name: arrays[name] for name in _OWN}
         self._features: _Features | None = None
+        channels = np.array([echo.channel for echo in echoes.echoes], int)
+        self._channels, self._same = channels, channels[:, None] == channels
 
     @classmethod
     def fit(cls, calibration: Calibration) -> Self:
@@ -79,10 +82,13 @@ class EchoDecoder(Regression):
 
         choices = [both * [1, 0], both, both * [0, 1]] if spread[0] > 0.1 else [both * [0, 1]]
         errors = np.array([_error(views(scales), targets) for scales in choices])
-        errors[1:] /= _WORTHWHILE
+        errors[1:] += _WORTHWHILE
         scales = choices[int(errors.argmin())]
         bend, ridge = fit_curve(views(scales), targets, _PENALTY)
-        decoder = cls(bend, ridge, calibration.layout, echoes, {"scales": scales, "live": live})
+        usual = seen[1].mean(axis=0)
+        covariance = (seen[1] - usual).T @ (seen[1] - usual) / len(targets)
+        own = dict(zip(_OWN, (scales, live, usual, covariance)))
+        decoder = cls(bend, ridge, calibration.layout, echoes, own)
         decoder.lag_s = lag / rate_hz
         return decoder
 
@@ -95,9 +101,14 @@ class EchoDecoder(Regression):
     def features(self, row: NDArray[Any]) -> Floats | None:
         lines = self._echoes.envelope(row)
         depths, matches = self._tracker.step(lines)
-        self._unseen = np.where(matches < LEAST_MATCH, self._unseen + 1, 0)
+        seen = matches >= LEAST_MATCH
+        # A distance takes two echoes.
+        enough = self._same @ seen.astype(int) >= np.minimum(self._same.sum(axis=1), 2)
+        self._unseen = np.where(enough, 0, self._unseen + 1)
+        if (missing := enough & ~seen).any():
+            depths[missing] = self._infer(depths, seen, missing)
         lines = lines[self._own["live"]]
-        # An echo that has faded is held where it was, and that must not become a held grip.
+        # Without them the last distance is held, and that must not become a held grip.
         faded = self._own["scales"][0] and (self._unseen >= self._patience).any()
         if faded or not np.isfinite(lines).all():
             return None
@@ -107,12 +118,20 @@ class EchoDecoder(Regression):
         features: Floats = self._features(lines[None], depths[None])[0]
         return features
 
+    def _infer(self, depths: Floats, seen: NDArray[np.bool_], missing: NDArray[np.bool_]) -> Floats:
+        """Place faded echoes by how they moved with the others in the calibration."""
+        usual = self._own["usual"]
+        # Any pressure on a transducer moves all its echoes alike.
+        covariance = self._own["covariance"] + 1e3 * self._same + np.eye(len(usual))
+        pull = np.linalg.solve(covariance[np.ix_(seen, seen)], (depths - usual)[seen])
+        inferred: Floats = usual[missing] + covariance[np.ix_(missing, seen)] @ pull
+        return inferred
+
     @property
     def notices(self) -> tuple[Notice, ...]:
-        faded = zip(self._echoes.echoes, self._unseen >= self._patience)
-        channels = sorted({echo.channel + 1 for echo, gone in faded if gone})
+        channels = sorted(set(self._channels[self._unseen >= self._patience] + 1))
         message = (
-            f"An echo has faded on channel {', '.join(map(str, channels))}. Add gel and put the "
+            f"The echoes have faded on channel {', '.join(map(str, channels))}. Add gel and put the "
             "transducer back where it was, or calibrate again."
         )
         return (Notice("echo_lost", message),) if channels else ()

@@ -55,6 +55,9 @@ def fit_back_propagation(x: Floats, y: Floats) -> Arrays:
     return unpack(found.x)
 
 
+FITS = {"svm": fit_svm, "rbf": fit_radial_basis, "bp": fit_back_propagation}
+
+
 def predict(network: Arrays, x: Floats) -> Floats:
     y: Floats = _hidden(network, x) @ network["output"]
     return y

@@ -3,7 +3,6 @@ prosthetic control using machine learning models": a muscle's thickness, now and
 frames, into one of three models.
 """
 
-from collections.abc import Callable
 from itertools import combinations
 from math import ceil
 from typing import Any, ClassVar, Self
@@ -42,11 +41,12 @@ class _Deformation:
         lines = self._envelope(frame)
         now = 100 * (np.diff(self._tracker.step(lines)[0])[::2] / self._initial - 1)
         self._past = [now, *self._past[:-1]] if self._past and self._video else [now] * HISTORY
-        return np.concatenate(self._past) + 0 * lines[self._channels, 0].sum()  # NaN if silent.
+        silent = np.isnan(lines[self._channels, 0]).any()
+        return np.where(silent, np.nan, np.concatenate(self._past))
 
 
 class ThicknessDecoder(Decoder):
-    train: ClassVar[Callable[[Floats, Floats], Arrays]]
+    network: ClassVar[str]
 
     def __init__(self, echoes: Echoes, arrays: Arrays) -> None:
         self._echoes, self._arrays = echoes, arrays
@@ -62,7 +62,9 @@ class ThicknessDecoder(Decoder):
         rows = rows[:: ceil(len(rows) / _MOST_ROWS)]
         x, y = x[rows], calibration.targets[rows]
         x_scale, y_scale = (np.array([v.mean(axis=0), v.std(axis=0) + 1e-9]) for v in (x, y))
-        network = cls.train((x - x_scale[0]) / x_scale[1], (y - y_scale[0]) / y_scale[1])
+        network = networks.FITS[cls.network](
+            (x - x_scale[0]) / x_scale[1], (y - y_scale[0]) / y_scale[1]
+        )
         return cls(echoes, network | {"x_scale": x_scale, "y_scale": y_scale})
 
     def reset(self, rate_hz: float) -> None:
@@ -89,28 +91,30 @@ class ThicknessDecoder(Decoder):
 
 
 class Svm(ThicknessDecoder):
-    train = staticmethod(networks.fit_svm)
+    network = "svm"
 
 
 class RadialBasis(ThicknessDecoder):
-    train = staticmethod(networks.fit_radial_basis)
+    network = "rbf"
 
 
 class BackPropagation(ThicknessDecoder):
-    train = staticmethod(networks.fit_back_propagation)
+    network = "bp"
 
 
 def _interfaces(frames: NDArray[Any], calibration: Calibration) -> Echoes:
-    """Choose two echoes a line, as an operator would: those that part as the muscle works."""
+    """Choose two echoes a line, as an operator would: clear ones that part as the muscle works."""
     found = Echoes.find(frames)
-    lines, depths, _ = found.follow(frames, calibration.rate_hz)
+    lines, depths, matches = found.follow(frames, calibration.rate_hz)
     targets = calibration.targets[calibration.learn]
     targets = (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 1e-9)
 
+    clarity = matches.mean(axis=0) ** 2 * [max(echo.shape) for echo in found.echoes]
+
     def response(pair: tuple[int, int]) -> float:
         distance = np.diff(depths[calibration.learn][:, pair])[:, 0]
-        # Covariance times correlation: a large movement, and a faithful one.
-        return float(np.sum((distance @ targets) ** 2) / (distance.std() + 1e-9))
+        explained = np.sum((distance @ targets) ** 2) / (distance.var() + 0.1)
+        return float(explained * clarity[pair[0]] * clarity[pair[1]])
 
     chosen: list[int] = []
     for channel in range(frames.shape[1]):

@@ -2,10 +2,12 @@
 
 Each frame is matched with the echo as first seen, never with the frame before, so errors cannot
 add up. The envelope is matched and not the carrier, whose cycles all look alike. A jump costs
-more than a creep, so a neighbouring echo has to fit much better to take the window.
+more than a creep, and echoes keep their order, so a neighbour cannot take an echo's window.
 """
 
 from dataclasses import dataclass, replace
+from math import inf, isnan, log, nan
+from operator import itemgetter
 from typing import Any, Self
 
 import msgspec
@@ -24,8 +26,11 @@ _ECHOES_PER_LINE = 5
 _RINGING = 0.03  # Of the line. This much of its start is the transducer, not tissue.
 _TRAVEL = 0.2  # Of the line: the furthest that an echo is followed.
 _SPARE_TRAVEL = 0.05  # Of the line, beyond where the calibration took an echo.
-_SPEED = 0.5  # Lines a second: a brisk contraction.
-_JUMP_COST = 0.35
+_SPEED = 0.25  # Lines a second: a brisk contraction.
+_JUMP_COST = 0.45
+_RETURN_COST = 0.25  # So that a faded echo does not claim its neighbour's place.
+
+_Option = tuple[float, float, float]  # A depth, its match, and that less the cost of getting there.
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +62,7 @@ class Echoes:
             depths, found = find_peaks(
                 np.nan_to_num(line), 2.0, distance=max(1, len(line) // 30), prominence=1, width=0
             )
-            halves = np.maximum(2 * found["widths"], 4).astype(int)
+            halves = np.clip(2 * found["widths"], 4, max(4, len(line) // 25)).astype(int)
             inside = (depths > np.maximum(_RINGING * len(line), halves)) & (
                 depths + halves < len(line)
             )
@@ -107,25 +112,58 @@ class Tracker:
     def _restart(self) -> None:
         self._depths = np.array([float(echo.depth) for echo in self._echoes])
         self._unseen_s = np.full(len(self._echoes), 0.3)
+        self._faded = np.zeros(len(self._echoes), bool)
 
     def step(self, lines: Floats) -> tuple[Floats, Floats]:
         """Return each echo's depth and match (up to 1). One that has faded stays where it was."""
         if self._rate_hz <= STILLS_HZ:
             self._restart()
-        matches = np.zeros(len(self._echoes))
-        for i, (echo, shape) in enumerate(zip(self._echoes, self._shapes)):
-            line, half = lines[echo.channel], len(shape) // 2
-            first = max(echo.shallowest, half)
-            stretch = line[first - half : echo.deepest + half + 1]
-            ones = np.ones(len(shape))
-            energy = np.correlate(stretch**2, ones) - np.correlate(stretch, ones) ** 2 / len(shape)
-            # Unlike a plain correlation, this is 1 only if the strength matches too.
-            fit = 2 * np.correlate(stretch, shape) / (energy + shape @ shape)
-            stride = _SPEED * len(line) * self._unseen_s[i] + 1
-            jump = (np.arange(first, first + len(fit)) - self._depths[i]) / stride
-            best = int(np.argmax(fit - _JUMP_COST * np.minimum(jump**2, 1)))
-            matches[i] = fit[best] if fit[best] > 0 else 0.0
-            if matches[i] >= LEAST_MATCH:
-                self._depths[i], self._unseen_s[i] = first + peak(fit, best), 0
+        options = [self._options(i, lines[echo.channel]) for i, echo in enumerate(self._echoes)]
+        matches = np.zeros(len(options))
+        for i, choice in enumerate(self._likeliest(options)):
+            if choice:
+                self._depths[i], matches[i], _ = options[i][choice]
+                self._unseen_s[i] = 0
+        self._faded = matches == 0
         self._unseen_s += 1 / self._rate_hz
         return self._depths.copy(), matches
+
+    def _options(self, i: int, line: Floats) -> list[_Option]:
+        """Return that the echo has faded, then the best few places where it may be."""
+        echo, shape = self._echoes[i], self._shapes[i]
+        half, ones = len(shape) // 2, np.ones(len(shape))
+        first = max(echo.shallowest, half)
+        stretch = line[first - half : echo.deepest + half + 1]
+        energy = np.correlate(stretch**2, ones) - np.correlate(stretch, ones) ** 2 / len(shape)
+        # Unlike a plain correlation, this is 1 only if the strength matches too.
+        fit = 2 * np.correlate(stretch, shape) / (energy + shape @ shape)
+        inner = fit[1:-1]
+        tops = 1 + np.flatnonzero((inner >= LEAST_MATCH) & (inner > fit[:-2]) & (inner >= fit[2:]))
+        jump = (first + tops - self._depths[i]) / (_SPEED * len(line) * self._unseen_s[i] + 1)
+        worth = fit[tops] - np.minimum(0.3 * jump**2, _JUMP_COST)
+        worth -= _RETURN_COST * self._faded[i]
+        best = np.argsort(-worth)[:3]
+        found = [(first + peak(fit, tops[k]), float(fit[tops[k]]), float(worth[k])) for k in best]
+        return [(nan, 0.0, LEAST_MATCH), *found]
+
+    def _likeliest(self, options: list[list[_Option]]) -> list[int]:
+        """Choose for all the echoes at once (by Viterbi): they keep their order in the tissue."""
+        paths: list[tuple[float, list[int], Echo | None, float]] = [(0.0, [], None, nan)]
+        for echo, places in zip(self._echoes, options):
+            onward = []
+            for choice, (depth, _, worth) in enumerate(places):
+                total, chosen, above, above_depth = max(
+                    ((t - _strain_cost(a, d, echo, depth), c, a, d) for t, c, a, d in paths),
+                    key=itemgetter(0),
+                )
+                last = (echo, depth) if choice else (above, above_depth)
+                onward.append((total + worth, [*chosen, choice], *last))
+            paths = onward
+        return max(paths, key=itemgetter(0))[1]
+
+
+def _strain_cost(above: Echo | None, above_depth: float, echo: Echo, depth: float) -> float:
+    if above is None or above.channel != echo.channel or isnan(depth):
+        return 0.0
+    stretch = (depth - above_depth) / (echo.depth - above.depth)
+    return log(stretch) ** 2 if stretch > 0.1 else inf

@@ -42,4 +42,4 @@ class FrameGate:
         if self._lively is None:
             return False
         rows = changed[self._lively]
-        return np.count_nonzero(rows[1:] != rows[:-1]) == 1 and rows.mean() < 1 - _LEAST_TORN
+        return bool(np.count_nonzero(rows[1:] != rows[:-1]) == 1 and rows.mean() < 1 - _LEAST_TORN)

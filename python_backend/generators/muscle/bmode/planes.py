@@ -66,7 +66,9 @@ class LowPass:
 
     def __init__(self, rate_hz: float) -> None:
         self.active = rate_hz > 2 * CUTOFF_HZ
-        self._b, self._a = butter(1, CUTOFF_HZ, fs=rate_hz) if self.active else ([1, 0], [1, 0])
+        self._b, self._a = np.array(
+            butter(1, CUTOFF_HZ, fs=rate_hz) if self.active else [[1, 0]] * 2
+        )
         self._state: Floats | None = None
 
     def __call__(self, x: Floats) -> Floats:

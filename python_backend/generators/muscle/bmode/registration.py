@@ -20,7 +20,7 @@ _COST = (0.05 * (_OFFSETS[:, None] ** 2 + _OFFSETS**2) / REACH**2).astype(np.flo
 _MIRROR_COST = 0.1
 _FINE, _COARSE = pooling(SIZE, blur=0.7), pooling(SIZE, blur=5)
 _CELLS = np.arange(SIZE, dtype=np.float32)
-_OVERLAP = np.float32(np.abs(_CELLS - _OFFSETS[:, None] - (SIZE - 1) / 2) < SIZE / 2)
+_OVERLAP = (np.abs(_CELLS - _OFFSETS[:, None] - (SIZE - 1) / 2) < SIZE / 2).astype(np.float32)
 
 
 @dataclass(frozen=True, slots=True)
