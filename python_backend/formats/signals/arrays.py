@@ -1,6 +1,6 @@
 """NumPy's .npy files, taken exactly as they are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -22,3 +22,18 @@ def read_npy(path: Path) -> Signal:
     if dtype.kind not in "buif" or not shape:
         raise ValueError(f"it holds {dtype} of shape {shape}, not an array of real numbers")
     return Signal(shape, chunks)
+
+
+def only_array(arrays: Mapping[str, object], expected: str) -> Signal:
+    """Return the one array of numbers in a file that is none of the kinds we know."""
+    found = {
+        name: array
+        for name, array in arrays.items()
+        if isinstance(array, np.ndarray) and array.dtype.kind in "buif" and array.size > 1
+    }
+    if len(found) != 1:
+        raise ValueError(
+            f"it is not {expected}, and has {len(found)} arrays of numbers rather than one"
+        )
+    (array,) = found.values()
+    return Signal.of(array[:, None] if array.ndim == 1 else array)

@@ -13,6 +13,7 @@ from python_backend.core.errors import FormatError
 Array = NDArray[Any]
 
 CHUNK_VALUES = 2**22
+MAX_FRAME_PIXELS = 2**26
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,12 @@ class Signal:
     source: Callable[[int], Iterator[Array]] = field(repr=False)  # Yields chunks of this length.
     rate: float | None = None  # Frames or samples a second, where the file states it.
     kind: str | None = None  # "bmode", "amode" or "emg", where the format implies it.
-    labels: Mapping[str, Labels] = field(default_factory=dict, repr=False)  # The usual set first.
+    find_labels: Callable[[], Mapping[str, Labels]] = field(default=dict, repr=False)
+
+    @property
+    def labels(self) -> Mapping[str, Labels]:
+        """The sets of values that come with the recording, by name, the usual targets first."""
+        return self.find_labels()
 
     @classmethod
     def of(cls, array: Array, **known: Any) -> "Signal":
@@ -75,6 +81,12 @@ class Signal:
     def read(self) -> Array:
         """Return the whole signal in memory."""
         return np.concatenate(list(self.chunks()))
+
+
+def check_frame(height: int, width: int) -> None:
+    """Refuse a size that a header claims before any memory is taken for it."""
+    if min(height, width) < 1 or height * width > MAX_FRAME_PIXELS:
+        raise ValueError(f"its frames are {width} × {height} pixels, and the most is 8192 × 8192")
 
 
 def _batches(frames: Iterable[Array], size: int) -> Iterator[Array]:

@@ -1,25 +1,50 @@
 """Video files, decoded one frame at a time."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from python_backend.core.errors import require
-from python_backend.formats.signals.signal import Array, Signal
+from python_backend.formats.signals import labels
+from python_backend.formats.signals.echo_area import echo_only
+from python_backend.formats.signals.signal import Array, Signal, check_frame
 
 SUFFIXES = {".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv"}
+# FFmpeg goes by content, and would follow a playlist that was given one of these suffixes.
+_CONTAINERS = {"format_whitelist": "mov,avi,matroska,mpeg,mpegts,mpegvideo,asf"}
 
 
 def read_video(path: Path) -> Signal:
-    av = require("av", "ultrasound")
+    with _opened(path) as container:
+        stream = container.streams.video[0]
+        check_frame(stream.height, stream.width)
+        rate = float(stream.average_rate) if stream.average_rate else None
+        # A header's count is often absent, or wrong after trimming. Packets are quick to count.
+        count = sum(p.size > 0 and not p.is_discard for p in container.demux(stream))
+        shape = (count, stream.height, stream.width)
 
     def frames() -> Iterator[Array]:
-        with path.open("rb") as file, av.open(file) as container:
+        with _opened(path) as container:
+            reformatter = require("av.video.reformatter", "ultrasound").VideoReformatter()
             for frame in container.decode(video=0):
-                yield frame.to_ndarray(format="gray")
+                if (frame.height, frame.width) != shape[1:]:
+                    raise ValueError("its frame size changes part of the way through")
+                yield reformatter.reformat(frame, format="gray").to_ndarray()
 
-    with path.open("rb") as file, av.open(file) as container:
-        stream = container.streams.video[0]
-        rate = float(stream.average_rate) if stream.average_rate else None
-        count = sum(packet.size > 0 for packet in container.demux(stream))
-        shape = (count, stream.height, stream.width)
-    return Signal.of_frames(shape, frames, rate=rate, kind="bmode")
+    return Signal.of_frames(
+        shape,
+        lambda: echo_only(frames()),
+        rate=rate,
+        kind="bmode",
+        find_labels=lambda: labels.label_sets(*labels.read_beside(path.parent, count)),
+    )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    av = require("av", "ultrasound")
+    with path.open("rb") as file, av.open(file, container_options=_CONTAINERS) as container:
+        if not container.streams.video:
+            raise ValueError("it has no picture")
+        yield container
