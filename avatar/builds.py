@@ -15,6 +15,8 @@ from avatar.rig import t_posed
 from python_backend.body.humanoid import FINGERS
 from python_backend.formats.output import replacing
 
+_CALM = {"eye-left-closure": 0.1, "eye-right-closure": 0.1, "mouth-corner-puller": 0.2}
+
 
 @dataclass(frozen=True)
 class Build:
@@ -29,7 +31,9 @@ class Build:
     def targets(self) -> dict[str, float]:
         """Return the mix of MakeHuman's morphs that gives this build."""
         ancestries = ("african", "asian", "caucasian")
-        return {f"macrodetails/{a}-{self.sex}-young": 1 / 3 for a in ancestries} | {
+        mix = {f"macrodetails/{a}-{self.sex}-young": 1 / 3 for a in ancestries}
+        mix |= {f"expression/units/{a}/{n}": k / 3 for a in ancestries for n, k in _CALM.items()}
+        return mix | {
             f"macrodetails/universal-{self.sex}-young-averagemuscle-maxweight": self.fat,
             f"macrodetails/universal-{self.sex}-young-minmuscle-maxweight": self.fat * 0.45,
             "stomach/stomach-pregnant-incr": self.fat * 0.2,
@@ -43,12 +47,12 @@ BUILDS = (
     Build("female", "heavy", 1.0),
 )
 SKIN_TONES = {
-    "pale": "#f3d5c3",
-    "light": "#e6b99d",
+    "pale": "#fbd3ba",
+    "light": "#edbc9d",
     "medium": "#cf9d7a",
     "tan": "#b07a55",
-    "brown": "#87573b",
-    "dark": "#593827",
+    "brown": "#8e5d3f",
+    "dark": "#68432e",
 }
 _DEFAULT_TONE = "medium"
 _MATERIALS = {  # sRGB colour and roughness.
@@ -71,12 +75,12 @@ def _complexion(source: MakeHuman, body: Mesh) -> Floats:
     normals = body.normals()
     hollow = ((body.blurred(body.points, 6) - body.points) * normals).sum(1)
     palms = body.share("Hand", *FINGERS) * ramp(normals[:, 1], 0.1, -0.6)
-    colours = np.full_like(body.points, 0.86)
+    colours = np.full_like(body.points, 0.82)
     for where, colour in (
         (palms, (1.0, 0.94, 0.94)),
         (ramp(hollow, 0.0, 0.002) * 0.6, (0.66, 0.52, 0.5)),
-        (source.mask("fingernails"), (1.0, 1.0, 1.0)),
-        (source.mask("lips"), (0.74, 0.5, 0.53)),
+        (ramp(source.mask("fingernails"), 0.1, 0.5), (1.0, 0.98, 1.0)),
+        (source.mask("lips"), (0.7, 0.52, 0.56)),
     ):
         colours += (np.array(colour) - colours) * where[:, None]
     return colours
@@ -92,7 +96,9 @@ def assemble(source: MakeHuman, build: Build) -> bytes:
     arms = skin.cut(
         np.minimum(np.abs(skin.points[:, 0]) - SLEEVE_M + 0.03, skin.points[:, 1] - 1.1)
     )
-    head = skin.cut(above_collar(skin.points) + 0.025)
+    head = skin.cut(above_collar(skin.points) + 0.014)
+    arms = arms.swollen(-0.006 * ramp(np.abs(arms.points[:, 0]), SLEEVE_M, SLEEVE_M - 0.03))
+    head = head.swollen(-0.006 * ramp(above_collar(head.points), 0.0, -0.012))
     eyeball = body.points[source.group("helper-r-eye")]
     eye = eyeball.mean(0)
     radius = float(np.linalg.norm(eyeball - eye, axis=1).mean()) * 0.96

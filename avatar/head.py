@@ -46,8 +46,9 @@ def hair(head: Mesh, eye: Floats, bun: bool) -> Mesh:
     depth = ramp(_within_hairline(cap.points, eye), 0.0, 0.022)
     top = ramp(cap.points[:, 1] - eye[1], 0.02, 0.09)
     cap = cap.swollen(0.0015 + depth * (0.007 + 0.007 * top))
+    cap += cap.extruded(cap.rim(), cap.swollen(-0.008).points)
     if bun:
-        knot = globe(np.linspace(0.1, 179.9, 9), 14) * (0.043, 0.04, 0.036)
+        knot = globe(np.linspace(0, 180, 9), 14) * (0.043, 0.04, 0.036)
         cap += Mesh.grid(
             knot + np.array([0, eye[1] + 0.035, cap.points[:, 2].max() + 0.012]), "Head"
         )
@@ -60,9 +61,9 @@ def eyes(centre: Floats, radius: float) -> dict[str, Mesh]:
     """Return both eyes by material, given the right one's centre."""
     parts = {}
     for name, latitudes in (
-        ("eye_white", (80, 105, 125, 142, 156)),
-        ("iris", (156, 163, 171)),
-        ("pupil", (171, 179.9)),
+        ("eye_white", (80, 105, 125, 140, 153)),
+        ("iris", (153, 162, 170)),
+        ("pupil", (170, 180)),
     ):
         part = Mesh.grid(centre + globe(np.array(latitudes, float), 14) * radius, "Head")
         parts[name] = part + part.mirrored()

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -62,7 +63,7 @@ class MakeHuman:
         self._weights[self._weights.sum(1) == 0, BONE["Head"]] = 1.0
         self._weights /= self._weights.sum(1, keepdims=True)
 
-    def _json(self, name: str):  # type: ignore[no-untyped-def]
+    def _json(self, name: str) -> Any:
         return json.loads((self._folder / name).read_bytes())
 
     def shaped(self, targets: Mapping[str, float]) -> Mesh:

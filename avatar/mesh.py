@@ -1,11 +1,12 @@
 """A skinned triangle mesh, and the few operations that tailoring needs."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from python_backend.body.humanoid import BONE, BONE_COUNT
 
@@ -31,7 +32,7 @@ class Mesh:
     faces: Ints
 
     @classmethod
-    def grid(cls, points: Floats, bone: str, closed: bool = True) -> Self:
+    def grid(cls, points: Floats, bone: str, closed: bool = True) -> "Mesh":
         """Join rows of points into a sheet, or a tube if `closed`, that follows one bone."""
         index = np.arange(points[..., 0].size).reshape(points.shape[:2])
         if closed:
@@ -40,7 +41,10 @@ class Mesh:
         flat = points.reshape(-1, 3)
         weights = np.zeros((len(flat), BONE_COUNT))
         weights[:, BONE[bone]] = 1.0
-        return cls(flat, weights, np.ones_like(flat), triangles(np.stack(corners, -1)))
+        _, first, same = np.unique(flat.round(7), axis=0, return_index=True, return_inverse=True)
+        faces = first[same.ravel()][triangles(np.stack(corners, -1))]  # A pole is one point.
+        faces = faces[(faces != np.roll(faces, 1, axis=1)).all(1)]
+        return cls(flat, weights, np.ones_like(flat), faces).only(faces)
 
     def __add__(self, other: "Mesh") -> "Mesh":
         faces = np.vstack([self.faces, other.faces + len(self.points)])
@@ -63,6 +67,19 @@ class Mesh:
         """Return each point's weight on the bones with any of these words in their name."""
         bones = [bone for name, bone in BONE.items() if any(word in name for word in words)]
         return np.asarray(self.weights[:, bones].sum(1))
+
+    def following(self, other: "Mesh") -> "Mesh":
+        """Return this mesh with the weights of the nearest part of `other`."""
+        distances, nearest = KDTree(other.points).query(self.points, 6)
+        shares = 1 / (distances + 1e-4) ** 2
+        weights = np.einsum("pn,pnb->pb", shares, other.weights[nearest])
+        return replace(self, weights=weights / weights.sum(1, keepdims=True))
+
+    def height_above(self, other: "Mesh") -> Floats:
+        """Return how far each point lies outside `other`."""
+        nearest = KDTree(other.points).query(self.points, 3)[1]
+        heights = (self.points[:, None] - other.points[nearest]) * other.normals()[nearest]
+        return np.asarray(heights.sum(-1).mean(1))
 
     def mirrored(self) -> "Mesh":
         """Return this mesh on the other side of the body."""
@@ -115,7 +132,7 @@ class Mesh:
                     if outline[-1] == len(rows):
                         t = np.clip(field[a] / (field[a] - field[b]), 0.02, 0.98)
                         rows.append(rows[a] + (rows[b] - rows[a]) * t)
-            faces += [[outline[0], b, c] for b, c in zip(outline[1:], outline[2:])]
+            faces += [[outline[0], b, c] for b, c in pairwise(outline[1:])]
         return _from_rows(np.array(rows), np.array(faces))
 
     def extruded(self, edges: Ints, *rings: Floats) -> "Mesh":

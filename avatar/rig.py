@@ -10,6 +10,7 @@ from avatar.mesh import Floats, Mesh, ramp, strongest, unit
 from python_backend.body.humanoid import (
     BONE,
     BONE_COUNT,
+    BONE_PARENT,
     FINGERS,
     PHALANGES,
     bone_offsets,
@@ -127,6 +128,29 @@ def _along_the_spine(body: Mesh) -> Mesh:
     return replace(body, weights=weights)
 
 
+def _with_shoulder_blades(body: Mesh) -> Mesh:
+    """Give each collarbone the trunk's weight round its shoulder, to rise in one piece."""
+    weights = body.weights.copy()
+    for side in ("Left", "Right"):
+        distance = np.linalg.norm(body.points - STANDARD[BONE[side + "UpperArm"]], axis=1)
+        moved = weights[:, BONE["Hips"]] * ramp(distance, 0.2, 0.06)
+        weights[:, BONE["Hips"]] -= moved
+        weights[:, BONE[side + "Shoulder"]] += moved
+    return replace(body, weights=weights)
+
+
+def _with_firm_hinges(weights: Floats) -> Floats:
+    """Narrow the blend across each elbow and knee, which would otherwise thin as it bends."""
+    weights = weights.copy()
+    for name in ("LeftLowerArm", "RightLowerArm", "LeftLowerLeg", "RightLowerLeg"):
+        lower, upper = BONE[name], BONE_PARENT[BONE[name]]
+        both = weights[:, lower] + weights[:, upper]
+        edge = 0.12 if "Leg" in name else 0.0  # An elbow needs some width to take the roll.
+        weights[:, lower] = both * ramp(weights[:, lower] / np.maximum(both, 1e-9), edge, 1 - edge)
+        weights[:, upper] = both - weights[:, lower]
+    return weights
+
+
 def t_posed(source: MakeHuman, body: Mesh) -> tuple[Mesh, Floats]:
     """Return the body in the T-pose, and where its bones start.
 
@@ -137,6 +161,8 @@ def t_posed(source: MakeHuman, body: Mesh) -> tuple[Mesh, Floats]:
     points *= (_EYE_HEIGHT_M - _SOLE_M) / points[source.group("joint-r-eye"), 1].mean()
     fit = _Fit(source, points)
     weights = body.blurred(body.weights, 4, 0.5 * (1 - body.share("Head", "Hand", *FINGERS)))
-    blended = np.einsum("pb,bij->pij", strongest(weights), fit.maps)
-    points = np.linalg.solve(blended[:, :3, :3], (points - blended[:, :3, 3])[..., None])[..., 0]
-    return _along_the_spine(replace(body, points=points, weights=weights)), fit.starts
+    weights = _with_firm_hinges(weights)
+    maps = np.einsum("pb,bij->pij", strongest(weights), fit.maps)
+    points = np.linalg.solve(maps[:, :3, :3], (points - maps[:, :3, 3])[..., None])[..., 0]
+    body = replace(body, points=points, weights=weights)
+    return _along_the_spine(_with_shoulder_blades(body)), fit.starts
