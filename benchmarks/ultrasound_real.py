@@ -20,6 +20,11 @@ Array = NDArray[Any]
 Labelled = tuple[Array, Array]
 Split = tuple[Labelled, list[Labelled]]  # What to learn from, and the tests.
 FISTS = ("s1/b1", "s1/b2", "s2/b1", "s2/b2", "s3/b1", "wrist/b1")
+CHANGES: dict[str, Callable[[Array], Array]] = {
+    "gain × 1.4": lambda frames: (1.4 * frames).clip(0, 255),
+    "gamma 0.75": lambda frames: 255 * (frames / 255) ** 0.75,
+    "black level + 15": lambda frames: frames + 15.0,
+}
 
 
 def error(decoded: Array, truth: Array) -> float:
@@ -86,6 +91,10 @@ def experiments(data: Path) -> Iterator[tuple[str, list[Split], Callable[..., fl
         splits = [by_time(r, first_of_each(r[1], 2 / 3), shift) for r in fists]
         yield f"fist, shifted {shift} px", splits, accuracy, 1
     yield "fist, probe put on again", both_ways(*fists[:2]) + both_ways(*fists[2:4]), accuracy, 1
+    for name, change in CHANGES.items():
+        splits = [by_time(r, push) for r in medial]
+        splits = [(learnt, [(change(x), y) for x, y in tests]) for learnt, tests in splits]
+        yield f"calf, {name}", splits, error, 1
     states = load(data / "ultrasound/screen_5state/r1", "state", "frames.mp4")
     for share, shift in ((0.7, 0), (0.5, 0), (0.7, 20)):
         split = by_time(states, first_of_each(states[1], share), shift)

@@ -56,7 +56,7 @@ class Regression(Decoder):
             self._scores = self._lost
             return self._lost
         x = self._bend(features[None])[0]
-        scores = (x @ self._ridge.weights).clip(*self._limits)
+        scores: Floats = (x @ self._ridge.weights).clip(*self._limits)
         if np.isfinite(target).all():
             self._ridge.update(x, target, _RETRAINING_WEIGHT)
         if self._scores is not self._lost:

@@ -90,7 +90,8 @@ class Layout:
 
 def winners(scores: Floats) -> Floats:
     """Return 1 for the largest of each row, and 0 for the rest."""
-    return np.eye(scores.shape[1]).take(scores.argmax(axis=1), axis=0)
+    one_hot: Floats = np.eye(scores.shape[1])[scores.argmax(axis=1)]
+    return one_hot
 
 
 def _possible_forms(table: NDArray[Any]) -> list[Form]:

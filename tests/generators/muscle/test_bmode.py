@@ -112,6 +112,12 @@ def test_a_probe_turned_round_or_a_change_of_gain_is_undone():
     assert "turned" in stream.notices[0].message
 
 
+def test_another_grey_map_changes_little():
+    frames, truth = sim.graded()
+
+    assert rmse(decode(255 * (frames / 255) ** 0.8, sim.model(), RATE), truth) < 0.05
+
+
 def test_other_anatomy_is_reported():
     stream = Stream(sim.model(), RATE)
 

@@ -131,8 +131,8 @@ class EchoDecoder(Regression):
     def notices(self) -> tuple[Notice, ...]:
         channels = sorted(set(self._channels[self._unseen >= self._patience] + 1))
         message = (
-            f"The echoes have faded on channel {', '.join(map(str, channels))}. Add gel and put the "
-            "transducer back where it was, or calibrate again."
+            f"The echoes have faded on channel {', '.join(map(str, channels))}. Add gel and put "
+            "the transducer back where it was, or calibrate again."
         )
         return (Notice("echo_lost", message),) if channels else ()
 

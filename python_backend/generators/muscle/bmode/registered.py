@@ -1,6 +1,6 @@
 """The default B-mode decoder: each frame is moved back to where the probe was at calibration.
 
-What that cannot undo, the fit has been taught to ignore, by seeing each frame slightly displaced.
+What that cannot undo, the fit has been taught to ignore, by seeing each frame slightly changed.
 """
 
 from dataclasses import replace
@@ -13,18 +13,20 @@ from numpy.typing import NDArray
 from python_backend.generators.muscle.bmode.gate import FrameGate
 from python_backend.generators.muscle.bmode.registration import Match, Postures
 from python_backend.generators.muscle.bmode.thumbnail import SIZE, Singles, level, pooling, shrink
+from python_backend.generators.muscle.bmode.variations import variations
 from python_backend.generators.muscle.decoder import Arrays, Calibration, Notice, Settings
 from python_backend.generators.muscle.lag import find_lag, performed
 from python_backend.generators.muscle.regression import Regression, fit_curve, require_frames
 from python_backend.generators.muscle.ridge import Bend, Ridge
 from python_backend.generators.muscle.targets import Floats, Layout
 
-_PENALTY = 0.004
+_PENALTY = 0.003
 _GRIDS = ((6, 1.0), (24, 0.5))  # Cells each way, and weight: coarse is steady, fine is exact.
 _DISPLACEMENTS = ((0.0, 0.0), (1.5, 0.0), (-1.5, 0.0), (0.0, 3.0), (0.0, -3.0))  # In cells.
 _LEAST_MATCH = 0.5
 _IGNORED_CELLS = 0.5
 _MOST_FRAMES = 1500
+_MOST_LEARNT = 750
 _DARK = 0.2  # Of the calibration's brightness: the probe is off the skin.
 _NOTICED_CELLS = 1.0
 _NOTICE_AFTER_S = 0.5
@@ -88,13 +90,17 @@ class RegisteredDecoder(Regression):
         brightness = float(np.median(np.abs(small).mean(axis=(1, 2)))) if len(small) else 0.0
         lit = np.array([_shows(image, brightness) for image in small], bool)
         require_frames(int(np.sum(lit & calibration.learn[rows])))
-        rows, images = rows[lit], np.array([level(image) for image in small[lit]])
-        lag = find_lag(calibration, _View()(images), rows)
+        rows, small = rows[lit], small[lit]
+        lag = find_lag(calibration, _View()(level(small)), rows)
         targets, trusted = performed(calibration, lag)
         require_frames(int(trusted[rows].sum()))
-        images, targets = images[trusted[rows]], targets[rows[trusted[rows]]]
-        views = np.array([_View(*shift)(images) for shift in _DISPLACEMENTS])
-        bend, ridge = fit_curve(views, targets, _PENALTY)
+        chosen = np.flatnonzero(trusted[rows])
+        chosen = chosen[:: ceil(len(chosen) / _MOST_LEARNT)]
+        small, targets = small[chosen], targets[rows[chosen]]
+        images = level(small)
+        views = [_View(*shift)(images) for shift in _DISPLACEMENTS]
+        views += map(_View(), variations(small))
+        bend, ridge = fit_curve(np.array(views), targets, _PENALTY)
         decoder = cls(bend, ridge, calibration.layout, Postures.of(images), brightness)
         decoder.lag_s = lag / calibration.rate_hz
         return decoder

@@ -27,8 +27,8 @@ def shrink(frame: NDArray[Any]) -> Singles:
 
 def level(small: Singles) -> Singles:
     """Take out the gain, and compress the bright echoes that would drown the rest."""
-    above = small - min(float(small.min()), 0.0)
-    levelled: Singles = np.sqrt(above / above.mean() + np.float32(0.1))
+    above = small - np.minimum(small.min(axis=(-2, -1), keepdims=True), 0)
+    levelled: Singles = np.sqrt(above / above.mean(axis=(-2, -1), keepdims=True) + 0.1)
     return levelled
 
 
