@@ -41,7 +41,7 @@ class Case:
     rate_hz: float
     learn: list[Piece]
     test: list[Piece]
-    window: int  # As in LibEMG's scoring, a piece counts from the end of its first window.
+    window: int  # Where LibEMG is given pieces singly, each counts from its first window's end.
     score: Callable[[Array, Array], float] = accuracy
 
 
@@ -61,7 +61,7 @@ def ninapro(data: Path) -> Iterator[Case]:
         for labels, score in ("glove", r_squared), ("restimulus", balanced_accuracy):
             table = signal.read(), signal.labels[labels].values, repetition
             split = pieces(*table, ~tested), pieces(*table, tested)
-            yield Case(f"Ninapro {path.name[:2]} {score.__name__}", 100, *split, 20, score)
+            yield Case(f"Ninapro {path.name[:2]} {score.__name__}", 100, *split, 1, score)
 
 
 def myo(data: Path) -> Iterator[Case]:

@@ -16,6 +16,7 @@ from python_backend.core.errors import FormatError
 from python_backend.formats.signals.signal import Array
 
 _NOISE = 2  # Grey levels, as compression leaves on a plain background.
+_BLACK = 20  # Video gives black as 16.
 _INK = 30  # The least contrast of text.
 _FEWEST_MARKS = 4
 _LOOK_EVERY = 25
@@ -38,7 +39,9 @@ def find_echo_area(frame: Array) -> Array | None:
     colours[darkest + _NOISE + 1 : darkest + 12] = False  # Deep echoes are smooth, but no panel.
     backdrop = ndimage.binary_dilation(colours, iterations=_NOISE)[frame]
     # Speckle passes through a panel's colour too, but never stays on it.
-    backdrop &= (frame <= darkest + _NOISE) | ndimage.maximum_filter(backdrop & plain, 9)
+    backdrop &= (frame <= min(darkest + _NOISE, _BLACK)) | ndimage.maximum_filter(
+        backdrop & plain, 9
+    )
     area = _hull(_solid(~backdrop, plain))
     if _count_marks(frame, backdrop, area) < _FEWEST_MARKS:
         return None

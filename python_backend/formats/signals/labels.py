@@ -66,7 +66,8 @@ def read_beside(folder: Path, count: int, files: Sequence[str] = ()) -> tuple[li
         for line in block.splitlines()
     ]
     header = next((line for line in lines if _FILE & set(line)), None)
-    table = read_table(path, header and (lambda name: name.lower() in set(header) - _FILE - {""}))
+    numeric = set(header or ()) - _FILE - {""}
+    table = read_table(path, (lambda name: name.lower() in numeric) if header else None)
     names, lower = list(table.names), [name.lower() for name in table.names]
     if header and files:
         column = next(i for i, name in enumerate(header) if name in _FILE)

@@ -18,11 +18,13 @@ _CONTAINERS = {"format_whitelist": "mov,avi,matroska,mpeg,mpegts,mpegvideo,asf"}
 def read_video(path: Path) -> Signal:
     with _opened(path) as container:
         stream = container.streams.video[0]
-        check_frame(stream.height, stream.width)
         rate = float(stream.average_rate) if stream.average_rate else None
         # A header's count is often absent, or wrong after trimming. Packets are quick to count.
         count = sum(p.size > 0 and not p.is_discard for p in container.demux(stream))
-        shape = (count, stream.height, stream.width)
+    with _opened(path) as container:
+        first = next(container.decode(video=0))
+        check_frame(first.height, first.width)
+        shape = (count, first.height, first.width)
 
     def frames() -> Iterator[Array]:
         with _opened(path) as container:

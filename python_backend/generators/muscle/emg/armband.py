@@ -35,8 +35,10 @@ def is_ring(levels: Floats) -> bool:
 def learn_examples(levels: Floats) -> Floats:
     """Return log levels of efforts from all through a calibration."""
     loudness = levels.mean(axis=1)
-    active = levels[loudness >= np.mean(np.quantile(loudness, [0.05, 0.95]) * [1.2, 0.8])]
-    return active[np.linspace(0, len(active) - 1, _EXAMPLES).astype(int)]
+    quiet, loud = np.quantile(loudness, [0.05, 0.95])
+    active = levels[loudness >= quiet + 0.4 * (loud - quiet)]
+    examples: Floats = active[np.linspace(0, len(active) - 1, _EXAMPLES).astype(int)]
+    return examples
 
 
 def _rings(channels: int) -> list[int]:
@@ -73,16 +75,17 @@ class Armband:
         """By how many electrodes the band has turned, either way."""
         return int(self._turns[self._chosen])
 
-    def __call__(self, levels: Floats, sound: Array) -> Array:
+    def __call__(self, levels: Floats, missing: Array) -> Array:
         """Return for each hop the order of channels that undoes the turn."""
         hops = self._hop + np.arange(1, len(levels) + 1)
         self._hop += len(levels)
         chosen = np.full(len(levels), self._chosen)
-        looks = (hops % self._every == 0) & (levels.mean(axis=1) >= self._quietest) & sound
+        looks = (hops % self._every == 0) & (levels.mean(axis=1) >= self._quietest)
+        looks &= ~missing.any(axis=1)
         for hop in np.flatnonzero(looks) if len(self._turns) > 1 else ():
             if self._look(levels[hop] - levels[hop].mean()):
                 chosen[hop:] = self._chosen
-        return self._orders[chosen]
+        return self._orders.take(chosen, axis=0)
 
     def _look(self, pattern: Floats) -> bool:
         misfit = cdist(pattern[self._orders], self._examples, "sqeuclidean").min(axis=1)

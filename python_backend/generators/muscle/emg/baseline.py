@@ -78,6 +78,7 @@ class Hudgins(Decoder):
         rows, targets = features[learn].reshape(learn.sum(), -1), calibration.targets[ends[learn]]
         mean, scale = rows.mean(axis=0), np.where(np.ptp(rows, axis=0) > 0, rows.std(axis=0), 1)
         rows = (rows - mean) / scale
+        solved: Array
         if calibration.layout.exclusive:
             solved = _discriminants(rows, targets)
         else:

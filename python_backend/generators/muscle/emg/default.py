@@ -92,9 +92,7 @@ class Default(Decoder):
             moments[:, 3:] *= ~np.roll(faulty, 1, axis=1)[:, None]
             moments[:, 0] += faulty * arrays["limits"][0] ** 2
         features = self._features(moments)
-        order = self._armband(
-            features[:, PATTERN_TIME, 0], ~(faulty | arrays["unused"]).any(axis=1)
-        )
+        order = self._armband(features[:, PATTERN_TIME, 0], faulty | arrays["unused"])
         features = np.take_along_axis(features, order[:, None, None], axis=3)
         missing = np.take_along_axis(faulty, order, axis=1) | arrays["unused"]
         rows = inputs((features - arrays["mean"]) / arrays["spread"], missing)

@@ -70,7 +70,7 @@ class Learner:
             spread[:, 1:] = 2.5 * spread[:1, 1:]
         self._arrays: Arrays = {
             "zero": zero,
-            "unused": flat[1:].all(axis=0),
+            "unused": np.asarray(flat[1:].all(axis=0)),
             "mean": features.mean(axis=0),
             "spread": np.maximum(spread, 1e-3),
             "limits": learn_limits(moments[:, 0], flat, self.setup.step_s, self._ring),

@@ -49,7 +49,7 @@ def is_raw(samples: Floats, rate_hz: float) -> bool:
     slow = level.var(axis=0) > 0.15 * samples.var(axis=0)
     covariance = ((level - level.mean(axis=0)) * spread).mean(axis=0)
     together = covariance > 0.3 * level.std(axis=0) * spread.std(axis=0)
-    quiet, loud = np.quantile(spread, [0.1, 0.9], axis=0)
+    quiet, loud = np.quantile(spread, [0.1, 0.75], axis=0)
     # A level that wanders while the spread goes its own way is the drift of a raw signal.
     return bool(np.mean(slow & (together | (loud < 2.5 * quiet))) < 0.5)
 

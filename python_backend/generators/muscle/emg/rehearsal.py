@@ -35,9 +35,8 @@ class Rehearsal:
     def play(self, hops: int) -> tuple[Array, Array, Array]:
         """Return the moments, targets and weights of a new recording of about this length."""
         random = self.random
-        lengths = 1 + random.exponential(self.piece_hops, 1 + int(hops / self.piece_hops))
-        lengths = lengths.astype(int)
-        count = len(lengths)
+        count = 1 + int(hops / self.piece_hops)
+        lengths = 1 + random.exponential(self.piece_hops, count).astype(int)
         piece = np.repeat(np.arange(count), lengths)
         within = np.arange(len(piece)) - (lengths.cumsum() - lengths / 2)[piece]
 

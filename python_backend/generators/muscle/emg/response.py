@@ -42,9 +42,10 @@ def response_times(
 
     def progress(values: Floats) -> Floats:
         along: Floats = np.einsum("pto,po->pt", values - levels[:-1, None], steps)
-        return along / np.maximum(sizes, 1e-12)[:, None]
+        along /= np.maximum(sizes, 1e-12)[:, None]
+        return along
 
     past = progress(outputs[1:]) > 0.5
     fair = (progress(outputs[:-1, -1:])[:, 0] < 0.25) & (sizes >= np.median(sizes)) & (sizes > 0)
-    seconds: Floats = np.where(past.any(axis=1), (past.argmax(axis=1) + 1) / rate_hz, np.inf)
-    return seconds[fair]
+    past = past[fair]
+    return np.where(past.any(axis=1), (past.argmax(axis=1) + 1) / rate_hz, np.inf)
