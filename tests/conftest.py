@@ -1,4 +1,7 @@
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from random import SystemRandom
+from socket import socket
 
 import pytest
 from hypothesis import settings
@@ -15,3 +18,20 @@ def data():
     if not DATA.is_dir():
         pytest.skip("needs the real recordings in ../shared/data")
     return DATA
+
+
+@pytest.fixture
+def port():
+    """The first of three free ports, below those that the system hands out by itself."""
+    for first in SystemRandom().sample(range(10_000, 30_000, 4), 50):
+        with ExitStack() as stack, suppress(OSError):
+            for number in range(first, first + 3):
+                stack.enter_context(socket()).bind(("127.0.0.1", number))
+            return first
+    raise RuntimeError("no free port")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the user's own data folder."""
+    monkeypatch.setenv("LIMBWISE_HOME", str(tmp_path / "home"))

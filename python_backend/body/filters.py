@@ -1,43 +1,52 @@
 """Smoothing and prediction of moving points."""
 
+from collections.abc import Collection
 from math import exp, sqrt, tau
 
-from python_backend.body.vectors import ZERO, Vec, along, scale, sub
+from python_backend.body.limbs import ARMS
+from python_backend.body.skeleton import OUTWARD, Pose
+from python_backend.body.vectors import ZERO, Vec, add, along, scale, sub
 
+_REST_HZ = 0.5
 _SPEED_CUTOFF_HZ = 2.5
+_OPENING = 0.115**2  # The square of the speed, in m/s, that adds 1 Hz to the cutoff.
+_SHAKY_HZ = 3.0
+_ANCHOR = {joint: chain.joints[1] for chain in ARMS for joint in chain.joints[2:]}
+_ANCHORS = tuple((joint, _ANCHOR.get(joint)) for joint in (0, *OUTWARD))
 
 
-class OneEuro:
-    """A low-pass filter that opens with speed (Casiez, Roussel and Vogel, CHI 2012).
+class Smoother:
+    """A low-pass filter for each joint that opens with speed (Casiez et al., CHI 2012).
 
-    The cutoff here rises with the square of speed, so a tracker's jitter barely opens it and a
-    reach opens it wide.
+    The cutoff here rises with the fourth power of speed, so a tracker's jitter barely opens it
+    and a reach opens it wide. Hands, which trackers flick about, are smoothed
+    relative to their wrist, and for them and any `shaky` joint it never opens wide.
     """
 
-    __slots__ = ("open_m_s", "position", "rest_hz", "velocity")
+    def __init__(self) -> None:
+        self._states: list[tuple[float, float, float, float, float, float]] = []
 
-    def __init__(self, position: Vec, rest_hz: float = 0.5, open_m_s: float = 0.06) -> None:
-        self.position = position
-        self.velocity = ZERO
-        self.rest_hz = rest_hz
-        self.open_m_s = open_m_s  # The speed that adds 1 Hz to the cutoff.
-
-    def update(self, measured: Vec, elapsed_s: float) -> Vec:
-        x, y, z = self.position
-        vx, vy, vz = self.velocity
-        dx, dy, dz = measured[0] - x, measured[1] - y, measured[2] - z
+    def update(self, sensed: Pose, elapsed_s: float, shaky: Collection[int] = ()) -> Pose:
+        first = not self._states
         keep = exp(-tau * _SPEED_CUTOFF_HZ * elapsed_s)
-        # What is left of the error is scaled as at 30 Hz, so the rate changes nothing.
-        pull = (1.0 - keep) * 30.0
-        self.velocity = vx, vy, vz = (
-            vx * keep + dx * pull,
-            vy * keep + dy * pull,
-            vz * keep + dz * pull,
-        )
-        cutoff_hz = self.rest_hz + (vx * vx + vy * vy + vz * vz) / (self.open_m_s * self.open_m_s)
-        k = 1.0 - exp(-tau * cutoff_hz * elapsed_s)
-        self.position = position = (x + dx * k, y + dy * k, z + dz * k)
-        return position
+        pull = (1.0 - keep) * 30.0  # Errors count as speeds at 30 Hz, whatever the rate.
+        decay = -tau * elapsed_s
+        pose, states = list(sensed), []
+        for joint, anchor in _ANCHORS:
+            mx, my, mz = sensed[joint] if anchor is None else sub(sensed[joint], sensed[anchor])
+            x, y, z, vx, vy, vz = (mx, my, mz, 0, 0, 0) if first else self._states[len(states)]
+            dx, dy, dz = mx - x, my - y, mz - z
+            vx, vy, vz = vx * keep + dx * pull, vy * keep + dy * pull, vz * keep + dz * pull
+            opening = (vx * vx + vy * vy + vz * vz) / _OPENING
+            cutoff_hz = _REST_HZ + opening * opening
+            if cutoff_hz > _SHAKY_HZ and (anchor is not None or joint in shaky):
+                cutoff_hz = _SHAKY_HZ
+            k = 1.0 - exp(decay * cutoff_hz)
+            point = x, y, z = (x + dx * k, y + dy * k, z + dz * k)
+            states.append((x, y, z, vx, vy, vz))
+            pose[joint] = point if anchor is None else add(pose[anchor], point)
+        self._states = states
+        return pose
 
 
 class Kalman:

@@ -2,10 +2,10 @@
 
 from bisect import insort
 from collections.abc import Collection, Sequence
-from math import dist, radians
+from math import dist, pi, radians
 
-from python_backend.body.limbs import ARMS, LEGS
-from python_backend.body.posture import BASE, HIP_LEFT, HIP_RIGHT, MID, TOP, pelvis_axes
+from python_backend.body.limbs import ARMS, LEGS, LIMBS
+from python_backend.body.posture import BASE, HEAD, HIP_LEFT, HIP_RIGHT, MID, NECK, TOP, pelvis_axes
 from python_backend.body.skeleton import (
     JOINT_COUNT,
     OUTWARD,
@@ -20,6 +20,7 @@ from python_backend.body.vectors import (
     Vec,
     add,
     along,
+    axes_from_right,
     into,
     lerp,
     out_of,
@@ -34,14 +35,19 @@ _ENOUGH = 150  # Five seconds of a bone in view, after which its length never ch
 _GROWTH_M_S = 0.15
 _HIPS = (HIP_LEFT, HIP_RIGHT)
 _LONG = (MID, TOP, *(joint for chain in ARMS + LEGS for joint in chain.joints[:2]))
-# Trackers fold hands and feet in ways that no wrist or ankle can.
+# Trackers fold joints in ways that no body can.
 _CONES = {
     joint: radians(limit)
-    for chains, limits in ((ARMS, (150, 80, 85, 75)), (LEGS, (160, 135)))
+    for chains, limits in ((ARMS, (150, 75, 80, 70)), (LEGS, (160, 135)))
     for chain in chains
     for joint, limit in zip(chain.joints[1:], limits)
-}
-_PLAN = tuple((joint, PARENT[joint], joint in _LONG, _CONES.get(joint)) for joint in OUTWARD)
+} | dict.fromkeys((TOP, NECK, HEAD), radians(70))
+_LIMB_RAD_S, _TRUNK_RAD_S = radians(900), radians(450)
+_LIMBS = LIMBS["both_arms"] | LIMBS["both_legs"]
+_PLAN = tuple(
+    (j, PARENT[j], j in _LONG, _CONES.get(j), _LIMB_RAD_S if j in _LIMBS else _TRUNK_RAD_S)
+    for j in OUTWARD
+)
 
 
 class Proportions:
@@ -116,22 +122,32 @@ class Proportions:
         self._growing = now != goals
         self.revision += 1
 
-    def fit(self, loose: Pose) -> Pose:
-        """Return a pose near `loose` with exactly these bone lengths and a rigid pelvis."""
+    def fit(self, loose: Pose, last: Pose | None = None, elapsed_s: float = 0.0) -> Pose:
+        """Return a pose near `loose` with exactly these bone lengths and a rigid pelvis.
+
+        No bone turns from the `last` pose faster than a person's can.
+        """
         pose, lengths = list(loose), self.lengths
         directions = list(T_DIRECTION)
-        for joint, parent, long, cone in _PLAN:
+        for joint, parent, long, cone, speed in _PLAN:
             if joint in _HIPS:
                 continue
             # Aiming a long bone from where its parent ended up keeps errors from adding up
             # along the limb. It would swing a short one wildly.
             direction = towards((pose if long else loose)[parent], loose[joint], directions[joint])
+            most = min(speed * elapsed_s, pi)
+            if last:
+                was = towards(last[parent], last[joint], direction)
+                direction = within_cone(direction, was, most)
             if cone:
                 direction = within_cone(direction, directions[parent], cone)
             directions[joint] = direction
             pose[joint] = along(pose[parent], direction, lengths[joint])
             if joint == MID:
-                axes, (x, y, z) = pelvis_axes(pose), self.hip
+                right = pelvis_axes(pose)[0]
+                if last:
+                    right = within_cone(right, pelvis_axes(last)[0], min(2 * most, pi))
+                axes, (x, y, z) = axes_from_right(right, direction), self.hip
                 pose[HIP_LEFT] = add(pose[BASE], out_of(axes, (-x, y, z)))
                 pose[HIP_RIGHT] = add(pose[BASE], out_of(axes, (x, y, z)))
         return pose

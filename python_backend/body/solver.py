@@ -6,7 +6,7 @@ is bent, and limited in range and speed: it cannot flip.
 """
 
 from dataclasses import dataclass
-from math import atan2, exp, pi, radians, sqrt
+from math import atan2, exp, pi, radians, remainder, sqrt, tau
 
 from python_backend.body.humanoid import BONE, BONE_COUNT, FINGERS
 from python_backend.body.limbs import ARMS, LEGS, Chain
@@ -45,6 +45,7 @@ from python_backend.body.vectors import (
     lerp,
     smoothstep,
     towards,
+    turn,
     unit,
 )
 
@@ -56,85 +57,103 @@ _SPINE = (
 )  # Each bone's ends, and its share of the turn from the hips to the shoulders.
 
 
+def _twist_of(turn: Quat, axis: Vec) -> float:
+    return 2.0 * atan2(turn[0] * axis[0] + turn[1] * axis[1] + turn[2] * axis[2], turn[3])
+
+
+def _shown_twist(evidence: Vec, axis: Vec, zero: Vec, limit: float, idle: float = 0.0) -> float:
+    """Return the twist that turns `zero` to `evidence`, or `idle` as far as there is none."""
+    a, b = dot(evidence, zero), dot(evidence, cross(axis, zero))
+    goal = atan2(b, a)
+    # Evidence that points straight backwards is a joint bent the wrong way, not a twist.
+    trust = smoothstep(sqrt(a * a + b * b), 0.12, 0.4) * smoothstep(pi - abs(goal), 0.0, 0.7)
+    return idle + (min(max(goal, -limit), limit) - idle) * trust
+
+
 @dataclass(slots=True)
-class _Twist:
-    """One bone's turn about its own length."""
+class _Bone:
+    """A bone whose twist follows a goal from wherever it was, and so cannot jump."""
 
     axis: Vec
-    zero: Vec  # Where the evidence points when there is no twist.
-    limit: float
     lag_s: float
-    radians: float = 0.0
+    rotation: Quat = IDENTITY
 
-    def follow(self, evidence: Vec, elapsed_s: float, idle: float = 0.0) -> Quat:
-        """Turn towards `evidence`, or towards `idle` radians as far as there is none."""
-        a, b = dot(evidence, self.zero), dot(evidence, cross(self.axis, self.zero))
-        goal = atan2(b, a)
-        # Evidence that points straight backwards is a joint bent the wrong way, not a twist.
-        trust = smoothstep(sqrt(a * a + b * b), 0.12, 0.4) * smoothstep(pi - abs(goal), 0.0, 0.7)
-        goal = idle + (min(max(goal, -self.limit), self.limit) - idle) * trust
-        change = (goal - self.radians) * (1.0 - exp(-elapsed_s / self.lag_s))
+    def twist(self, aimed: Quat, goal: float, elapsed_s: float) -> Quat:
+        now = _twist_of(multiply(inverse(aimed), self.rotation), self.axis)
+        change = remainder(goal - now, tau) * (1.0 - exp(-elapsed_s / self.lag_s))
         most = _TWIST_SPEED_RAD_S * elapsed_s
-        self.radians += min(max(change, -most), most)
-        return about(self.axis, self.radians)
+        now += most if change > most else -most if change < -most else change
+        self.rotation = multiply(aimed, about(self.axis, now))
+        return self.rotation
 
 
-class _Limb:
-    """What an arm and a leg share: a ball joint, then a hinge."""
+class _Leg:
+    """A ball joint, then a hinge. An arm is this and more."""
 
     def __init__(self, chain: Chain, bones: tuple[str, str, str]) -> None:
         self.chain = chain
-        self.upper, self.lower, self.end = (BONE[chain.side.title() + name] for name in bones)
-        self.rest = T_DIRECTION[chain.joints[0]]
+        self.slots = [BONE[chain.side.title() + name] for name in bones]
+        self.rest = rest = T_DIRECTION[chain.joints[0]]
         arm = chain.kind == "arm"
-        # Swinging from the middle of the joint's range puts the one direction that has no
-        # defined twist, the opposite one, out of anyone's reach.
-        self.centre = unit((0.45 * self.rest[0], -0.4, -0.8) if arm else (0.0, -0.8, -0.6))
-        self.to_centre = multiply(swing(DOWN, self.centre), swing(self.rest, DOWN))
+        self.bends, self.limit = (FORWARD, radians(115)) if arm else (BACK, radians(60))
+        # Swinging from the middle of a joint's range puts the one direction that has no
+        # natural twist, the opposite one, far from any usual pose.
+        self.centre = unit((0.45 * rest[0], -0.4, -0.8) if arm else (0.0, -0.8, -0.6))
+        self.to_centre = multiply(swing(DOWN, self.centre), swing(rest, DOWN))
+        self.half_bent = turn(rest, self.bends, radians(60))
+        self.to_half_bent = swing(rest, self.half_bent)
         # That detour twists the T-pose, and this undoes it.
-        *leftover, w = multiply(swing(self.centre, self.rest), self.to_centre)
-        self.t_twist = -2.0 * atan2(dot((leftover[0], leftover[1], leftover[2]), self.rest), w)
-        self.twist = _Twist(self.rest, FORWARD if arm else BACK, radians(115 if arm else 60), 0.04)
+        self.t_twist = -_twist_of(multiply(swing(self.centre, rest), self.to_centre), rest)
+        self.upper, self.lower = _Bone(rest, 0.04), _Bone(rest, 0.1)
 
-    def solve(self, pose: Pose, parent: Quat, elapsed_s: float, out: list[Quat]) -> Quat:
-        """Write the two long bones, and return the absolute rotation of the lower."""
+    def solve(self, pose: Pose, parent: Quat, elapsed_s: float, out: list[Quat]) -> None:
+        thigh, aimed = self.solve_upper(pose, parent, elapsed_s, out)
+        out[self.slots[1]] = knee = self.lower.twist(aimed, 0.0, elapsed_s)
+        out[self.slots[2]] = _aim(pose, *self.chain.joints[1:3], multiply(thigh, knee))
+
+    def solve_upper(
+        self, pose: Pose, parent: Quat, elapsed_s: float, out: list[Quat]
+    ) -> tuple[Quat, Quat]:
+        """Return the upper bone's absolute rotation, and the lower's local one, untwisted."""
         middle, end = self.chain.joints[:2]
         upper = unrotate(parent, towards(pose[self.chain.root], pose[middle]))
+        lower = unrotate(parent, towards(pose[middle], pose[end]))
         aimed = multiply(swing(self.centre, upper), self.to_centre)
-        absolute = multiply(parent, aimed)
-        lower = unrotate(absolute, towards(pose[middle], pose[end]))
-        twist = self.twist.follow(lower, elapsed_s, self.t_twist * dot(upper, self.rest))
-        out[self.upper] = multiply(aimed, twist)
-        out[self.lower] = hinge = swing(self.rest, unrotate(twist, lower))
-        return multiply(absolute, multiply(twist, hinge))
+        idle = self.t_twist * dot(upper, self.rest)
+        goal = _shown_twist(unrotate(aimed, lower), self.rest, self.bends, self.limit, idle)
+        out[self.slots[0]] = local = self.upper.twist(aimed, goal, elapsed_s)
+        hinge = multiply(swing(self.half_bent, unrotate(local, lower)), self.to_half_bent)
+        return multiply(parent, local), hinge
 
 
-class _Arm(_Limb):
+class _Arm(_Leg):
     def __init__(self, chain: Chain) -> None:
         super().__init__(chain, ("UpperArm", "LowerArm", "Hand"))
         side = chain.side.title()
         self.clavicle = BONE[side + "Shoulder"]
         self.thumb, *self.fingers = (BONE[f"{side}{finger}Proximal"] for finger in FINGERS)
-        thumb = T_DIRECTION[chain.joints[4]]
-        self.roll = _Twist(self.rest, unit((0.0, thumb[1], thumb[2])), radians(100), 0.12)
+        self.thumb_side = unit((0.0, *T_DIRECTION[chain.joints[4]][1:]))
+        self.hand = _Bone(self.rest, 0.1)
 
-    def solve(self, pose: Pose, parent: Quat, elapsed_s: float, out: list[Quat]) -> Quat:
-        shoulder, (_, wrist, palm, tip, thumb) = self.chain.root, self.chain.joints
-        out[self.clavicle] = clavicle = _aim(pose, TOP, shoulder, parent)
-        forearm = super().solve(pose, multiply(parent, clavicle), elapsed_s, out)
-        flexed = _aim(pose, wrist, palm, forearm)
-        unrolled = multiply(forearm, flexed)
-        roll = self.roll.follow(unrotate(unrolled, towards(pose[wrist], pose[thumb])), elapsed_s)
+    def solve(self, pose: Pose, parent: Quat, elapsed_s: float, out: list[Quat]) -> None:
+        _, wrist, palm, tip, thumb = self.chain.joints
+        out[self.clavicle] = clavicle = _aim(pose, TOP, self.chain.root, parent)
+        arm, aimed = self.solve_upper(pose, multiply(parent, clavicle), elapsed_s, out)
+        unrolled = multiply(arm, aimed)
+        unrolled = multiply(unrolled, _aim(pose, wrist, palm, unrolled))
+        evidence = unrotate(unrolled, towards(pose[wrist], pose[thumb]))
         # The forearm takes half of the hand's roll, or a skinned wrist would wring.
-        half = about(self.rest, self.roll.radians * 0.5)
-        out[self.lower] = multiply(out[self.lower], half)
-        out[self.end] = multiply(inverse(half), multiply(flexed, roll))
-        hand = multiply(unrolled, roll)
+        half = 0.5 * _shown_twist(evidence, self.rest, self.thumb_side, radians(100))
+        out[self.slots[1]] = elbow = self.lower.twist(aimed, half, elapsed_s)
+        forearm = multiply(arm, elbow)
+        out[self.slots[2]] = bent = self.hand.twist(
+            _aim(pose, wrist, palm, forearm), half, elapsed_s
+        )
+        hand = multiply(forearm, bent)
         out[self.thumb] = _aim(pose, wrist, thumb, hand)
         curl = _aim(pose, palm, tip, hand)
         for finger in self.fingers:
             out[finger] = curl
-        return hand
 
 
 def _aim(pose: Pose, start: int, end: int, parent: Quat) -> Quat:
@@ -146,7 +165,7 @@ class Solver:
 
     def __init__(self) -> None:
         self._arms = [_Arm(chain) for chain in ARMS]
-        self._legs = [_Limb(chain, ("UpperLeg", "LowerLeg", "Foot")) for chain in LEGS]
+        self._legs = [_Leg(chain, ("UpperLeg", "LowerLeg", "Foot")) for chain in LEGS]
         self._hips = IDENTITY
         self._solved_s: float | None = None
 
@@ -158,8 +177,7 @@ class Solver:
         pelvis = pelvis_axes(pose)
         out[0] = parent = self._hips = nearest_sign(from_axes(pelvis), self._hips)
         for leg in self._legs:
-            shank = leg.solve(pose, parent, elapsed_s, out)
-            out[leg.end] = _aim(pose, leg.chain.joints[1], leg.chain.end, shank)
+            leg.solve(pose, parent, elapsed_s, out)
         shoulders = towards(pose[SHOULDER_LEFT], pose[SHOULDER_RIGHT], RIGHT)
         for bone, start, end, share in _SPINE:
             axes = axes_from_up(towards(pose[start], pose[end]), lerp(pelvis[0], shoulders, share))

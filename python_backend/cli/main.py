@@ -2,10 +2,11 @@
 
 import os
 import sys
+from io import TextIOWrapper
 
 import typer
 
-from python_backend.cli import devices, motion, visits
+from python_backend.cli import devices, motion, muscle, visits
 from python_backend.core.errors import LimbwiseError
 
 app = typer.Typer(
@@ -21,11 +22,17 @@ app.command()(visits.replay)
 app.command()(devices.devices)
 app.command()(motion.convert)
 app.command()(motion.generate)
+train = typer.Typer(help="Learn a model from recordings.", no_args_is_help=True)
+train.command("muscle")(muscle.train_muscle)
+app.add_typer(train, name="train")
+app.command()(muscle.decode)
 
 
 def main() -> None:
     # One pose is too small to share out, and idle BLAS threads spin on the loop's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, TextIOWrapper):  # Windows pipes have no room for most alphabets.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except LimbwiseError as error:

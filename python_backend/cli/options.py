@@ -26,6 +26,9 @@ Headless = Annotated[bool, Option("--headless", help="Open no window.")]
 Seconds = Annotated[float | None, Option(metavar="S", help="End after this long at most.")]
 Port = Annotated[int, Option(metavar="P", help="Frames go out here; the next two are used too.")]
 Record = Annotated[Path | None, Option(metavar="FILE", help="Record the visit to a new .mcap.")]
+Lead = Annotated[
+    float | None, Option(metavar="S", help="Predict the body this far ahead, to hide a delay.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 PORT = 5555
 

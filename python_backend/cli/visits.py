@@ -14,6 +14,7 @@ from python_backend.cli.options import (
     Affected,
     Headless,
     Json,
+    Lead,
     Missing,
     Port,
     Record,
@@ -61,13 +62,15 @@ def run(
     record: Record = None,
     fast: Fast = False,
     seed: Annotated[int | None, Option(min=0, max=2**32, help="Repeat the same targets.")] = None,
+    lead: Lead = None,
+    model: Annotated[Path | None, Option(metavar="FILE", help="A limb model of your own.")] = None,
     as_json: Json = False,
 ) -> None:
     """Run an exercise. Its own keywords are options too, as in --repetitions 5."""
     _visit(
         script, body, patient_from(missing, affected, seated), headless, as_json,
         options=_script_options(context.args), seconds=seconds, port=port, record=record,
-        fast=fast, seed=seed,
+        fast=fast, seed=seed, lead_s=lead, model=model,
     )  # fmt: skip
 
 

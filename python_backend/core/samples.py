@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from python_backend.body.quaternions import Quat
 from python_backend.body.vectors import Vec
 
 Plane = tuple[float, float, float, float]
@@ -14,6 +15,8 @@ class TrackedBody(Struct, frozen=True):
     positions: list[Vec]  # One per `Joint`. May be NaN where the state is NOT_TRACKED.
     states: bytes  # NOT_TRACKED, INFERRED or TRACKED, per `Joint`.
     tracking_id: int = 0
+    # By joint, from a headset and its controllers: absolute, and the identity in the T-pose.
+    orientations: dict[int, Quat] = {}
 
 
 class BodySample(Struct, frozen=True, tag="body"):

@@ -41,8 +41,8 @@ class Question(Struct, frozen=True):
 class Cue(Struct, frozen=True):
     """A movement that the patient is asked to make now."""
 
-    kind: str  # "lift"
-    joint: str
+    kind: str  # "lift" or "swing_arms"
+    joint: str = ""
 
 
 class Scene(Struct, frozen=True, tag="scene"):

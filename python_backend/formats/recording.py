@@ -42,6 +42,8 @@ class VisitHeader(Struct, frozen=True):
     source: str  # The driver's name.
     live: bool  # Whether the visit began with the side check.
     seed: int
+    lead_s: float = 0.0  # How far ahead the body was predicted.
+    model: str = ""  # The limb model's file, if not the shipped one.
     script_name: str = ""
     script_text: str = ""
     options: dict[str, Any] = {}

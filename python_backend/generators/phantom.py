@@ -5,6 +5,7 @@ from python_backend.body.proportions import Proportions
 from python_backend.body.skeleton import PARENT, Pose
 from python_backend.body.vectors import Axes, along, out_of, smoothstep
 from python_backend.core.errors import LimbwiseError, no_such
+from python_backend.core.movement import Movement
 from python_backend.core.patient import GENERATED, Body, Patient
 from python_backend.core.scene import PhantomStyle
 from python_backend.generators.limb import (
@@ -54,6 +55,9 @@ class Phantom:
         if "mirror" in style.sources:
             check_mirror(self._patient)
         self._fade_to(style, self._fades[-1][1])
+
+    def teach(self, movement: Movement) -> None:
+        self._movement = movement
 
     def reach_m(self, chain: Chain, proportions: Proportions) -> float:
         """Return how far any limb reaches when straight, once the newest style has faded in."""

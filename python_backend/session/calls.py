@@ -1,9 +1,11 @@
 """What a script asks of the step. Each call gets one reply."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from python_backend.core.movement import Movement
 from python_backend.core.scene import PhantomStyle, Share
 
 Seconds = Annotated[float, Meta(ge=0.0, le=24 * 3600.0)]
@@ -65,6 +67,16 @@ class Say(Struct, frozen=True, tag=True):
     text: Text
 
 
+class Prompt(Struct, frozen=True, tag=True):
+    movement: Literal["swing_arms"] | None
+
+
+class Teach(Struct, frozen=True, tag=True):
+    """Gives the phantom a recorded movement."""
+
+    movement: Movement
+
+
 class Locate(Struct, frozen=True, tag=True):
     site: Name
 
@@ -85,8 +97,9 @@ class Finish(Struct, frozen=True, tag=True):
 
 Call = (
     Wait | Ask | Restyle | BeginTrial | EndTrial | ShowTarget | HideTarget | Vibrate | Say
-    | Locate | Orient | Now | Finish
+    | Prompt | Teach | Locate | Orient | Now | Finish
 )  # fmt: skip
+Send = Callable[[Call], Any]
 
 
 class Reply(Struct, frozen=True, tag=True):

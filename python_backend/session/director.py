@@ -6,6 +6,7 @@ from typing import Any, assert_never
 from python_backend.body.humanoid import BONE, BONE_NAMES
 from python_backend.core.commands import Answer
 from python_backend.core.errors import LimbwiseError, ScriptError, no_such
+from python_backend.core.scene import Cue
 from python_backend.session import calls
 from python_backend.session.calls import Reply
 from python_backend.session.framer import Framer
@@ -82,6 +83,10 @@ class Director:
                 stage.vibrate(call)
             case calls.Say(text):
                 stage.change(text=text)
+            case calls.Prompt(movement):
+                stage.change(cue=Cue(movement) if movement else None)
+            case calls.Teach(movement):
+                self._puppet.phantom.teach(movement)
             case calls.Locate(site):
                 return self._framer.pose[stage.sites.joint(site)]
             case calls.Orient(bone):

@@ -61,12 +61,16 @@ class Framer:
     def frame(self, now_s: float, unseen_s: float) -> Frame:
         """Return the next frame, given how long it is since the patient was in view."""
         elapsed_s, self._made_s = now_s - self._made_s, now_s
-        change = elapsed_s / FADE_IN_S if unseen_s < HOLD_S else -elapsed_s / FADE_OUT_S
+        change = (
+            elapsed_s / FADE_IN_S if self.room and unseen_s < HOLD_S else -elapsed_s / FADE_OUT_S
+        )
         self._presence = min(max(self._presence + change, 0.0), 1.0)
         fresh, self._fresh = self._fresh, False
         (rotations, positions), root = self._packed, self.pose[BASE]
         if not fresh and self._interval_s < HOLD_S:
-            ahead = self._extrapolate(min(now_s - self._arrived_s, _FARTHEST_AHEAD_S))
+            # If the next sample is late, settle back on the last one.
+            age_s = now_s - self._arrived_s
+            ahead = self._extrapolate(max(min(age_s, _FARTHEST_AHEAD_S * 1.2 - age_s / 5), 0.0))
             rotations, positions = ahead[:_SPLIT].tobytes(), ahead[_SPLIT:].tobytes()
             x, y, z = ahead[_SPLIT : _SPLIT + 3].tolist()
             root = (x, y, z)

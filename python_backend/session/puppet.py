@@ -19,7 +19,8 @@ class Figure:
 
 
 class Puppet:
-    def __init__(self, patient: Patient) -> None:
+    def __init__(self, patient: Patient, lead_s: float = 0.0, model: str = "") -> None:
+        self.notice = ""  # For the therapist.
         self.fusion = Fusion(patient)
         self.phantom = Phantom(patient)
 

@@ -1,21 +1,18 @@
 """The `session` that an exercise receives. It lives in the script's own process."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
-
-from msgspec.structs import replace
+from typing import TYPE_CHECKING, Literal
 
 from python_backend.body.vectors import Vec
 from python_backend.core.errors import ScriptError
-from python_backend.core.scene import PhantomStyle
 from python_backend.session import calls
+from python_backend.session.calls import Send
+from python_backend.session.script_phantom import Phantom
 
 if TYPE_CHECKING:
     from pyquaternion import Quaternion
-
-Send = Callable[[calls.Call], Any]
 
 
 class Condition:
@@ -46,36 +43,6 @@ class Target:
 class Trial:
     name: str
     outcome: str = ""  # Once it has ended: "completed", or "void" if tracking was lost.
-
-
-class Phantom:
-    """The limb that stands in for the lost one. Every change fades in."""
-
-    def __init__(self, send: Send) -> None:
-        self._send, self._style = send, PhantomStyle()
-
-    def mirror(self, gain: float = 1.0, length: float = 1.0, whole_limb: bool = False) -> None:
-        """Move as the sound limb's reflection.
-
-        `gain` scales the movement. `length` below 1 telescopes the limb. After a loss below the
-        elbow or knee the phantom carries on from the patient's own stump, unless `whole_limb`.
-        """
-        self._restyle(sources={"mirror": 1.0}, gain=gain, length=length, whole_limb=whole_limb)
-
-    def relax(self) -> None:
-        """Come to rest."""
-        self._restyle(sources={})
-
-    def show(self, opacity: float = 1.0) -> None:
-        self._restyle(opacity=opacity)
-
-    def hide(self) -> None:
-        self.show(0.0)
-
-    def _restyle(self, **changes: Any) -> None:
-        style = replace(self._style, **changes)
-        self._send(calls.Restyle(style))
-        self._style = style
 
 
 class Session:
@@ -136,6 +103,10 @@ class Session:
     def say(self, text: str) -> None:
         """Show the patient a line of text, until the next one."""
         self._send(calls.Say(str(text)))
+
+    def cue(self, movement: Literal["swing_arms"] | None) -> None:
+        """Ask for a movement until the next cue. The simulated patient makes it."""
+        self._send(calls.Prompt(movement))
 
     def ask_pain(self, seconds: float = 30.0) -> int | None:
         """Ask for a rating from 0 to 10. Return None if nobody answers in time."""

@@ -2,7 +2,6 @@
 
 import os
 import random
-import signal
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,6 +12,7 @@ from typing import Any, BinaryIO
 
 from msgspec import ValidationError, convert, json, to_builtins
 
+from python_backend.core.children import take_over_from_parent
 from python_backend.core.errors import LimbwiseError, ScriptError, no_such
 from python_backend.session.calls import Call, Finish, Interrupt, Reply, Start
 from python_backend.session.script_api import Session
@@ -88,11 +88,8 @@ def _explain(error: BaseException) -> str:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the loop, which stops safely.
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # The script's own print() and input() must not touch the conversation.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    incoming, outgoing = os.fdopen(take_over_from_parent(), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # The script's own print() must not touch the conversation.
     sys.stdout = sys.stderr
     _Host(incoming, outgoing).run()
     os._exit(0)

@@ -1,6 +1,5 @@
 """The loop's end of a script: starting it, hearing it, and never waiting on it."""
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
@@ -11,21 +10,21 @@ from typing import IO, cast
 
 from msgspec import DecodeError, json
 
+from python_backend.core.children import child_command
 from python_backend.session.calls import Call, Finish, Interrupt, Reply, Start
 
 WATCHDOG_S = 5.0
 """How long a script may run, in real time, without waiting for anything."""
 _STARTING_S = 20.0
 _LAST_WORD_S = 1.0
-_MAX_LINE_BYTES = 2**20
+_MAX_LINE_BYTES = 2**23
 
 _decode = json.Decoder(Call).decode
 
 
 class ScriptProcess:
     def __init__(self, wake: Callable[[], None]) -> None:
-        # -P keeps files in the current folder, such as a therapist's random.py, off the path.
-        command = [sys.executable, "-P", "-m", "python_backend.session.script_host"]
+        command = child_command("python_backend.session.script_host")
         self._process = Popen(command, stdin=PIPE, stdout=PIPE)
         self._pipe = cast(IO[bytes], self._process.stdin)
         self._wake = wake

@@ -71,7 +71,7 @@ class Outcome:
 class Step:
     def __init__(self, header: VisitHeader) -> None:
         self.stage = Stage(header.patient, header.script_name, header.seed)
-        self.puppet = Puppet(header.patient)
+        self.puppet = Puppet(header.patient, header.lead_s, header.model)
         self.framer = Framer()
         self.director = Director(self.stage, self.puppet, self.framer)
         self.due_s = 0.0  # When the next frame is due, if no sample comes first.
@@ -101,6 +101,7 @@ class Step:
             self.framer.take(now_s, figure)
             self._resize()
             stage.change(seated=figure.body.seated)
+            stage.notice("phantom", self.puppet.notice)
             if stage.scene.status == "checking" and not self._check:
                 stage.change(status="running", cue=None, text="")
             stage.detect_touches(self.framer.pose, figure.provenance)

@@ -66,6 +66,8 @@ def run_visit(
     record: Path | None = None,
     fast: bool = False,
     seed: int | None = None,
+    lead_s: float | None = None,
+    model: Path | None = None,
     actuators: Sequence[Actuator] | None = None,
     companions: Sequence[Companion] = (),
     on_event: Callable[[Event], None] = lambda event: None,
@@ -73,7 +75,8 @@ def run_visit(
     """Run `script` (a path or a shipped name) until it is over, and return what happened.
 
     `body` is a motion file, "sim", a device's name or a driver. With a file the visit lasts as
-    long as the file does. `fast` runs on a virtual clock. A visit that fails raises
+    long as the file does. `fast` runs on a virtual clock. The body is predicted
+    ahead by the tracker's delay, or by `lead_s`. `model` replaces the shipped limb model. A visit that fails raises
     `LimbwiseError`, after its outputs are off and its recording is closed.
     """
     if not patient.phantom_joints:
@@ -99,7 +102,8 @@ def run_visit(
         if fast and driver.name in BODY_DEVICES:
             raise LimbwiseError(f"--fast needs a file or sim: {driver.name} runs in real time.")
         header = VisitHeader(
-            patient, driver.name, driver.live, seed, exercise.name, exercise.text, chosen,
+            patient, driver.name, driver.live, seed, driver.delay_s if lead_s is None else lead_s,
+            str(model.resolve()) if model else "", exercise.name, exercise.text, chosen,
             datetime.now().astimezone().isoformat(timespec="seconds"), __version__,
         )  # fmt: skip
         step = Step(header)

@@ -31,6 +31,7 @@ _RADIUS_M = {MID: 0.105, TOP: 0.115, NECK: 0.045, HEAD: 0.042} | {
     for chain in chains
     for joint, radius in zip((chain.root, *chain.joints), radii)
 }
+_GIRDLES = [chain.root for chain in ARMS + LEGS]
 _HEAD_RADIUS_M = 0.098
 _DISTANCE_M = 4.0
 
@@ -61,7 +62,7 @@ class View:
                 ((x + step / 2, 0.0, z - 1.5), (x + step / 2, 0.0, z + 1.5)),
                 ((x - 1.5, 0.0, z + step / 2), (x + 1.5, 0.0, z + step / 2)),
             ):
-                pygame.draw.aaline(self._surface, FLOOR, self._spot(start)[0], self._spot(end)[0])
+                pygame.draw.line(self._surface, FLOOR, self._spot(start)[0], self._spot(end)[0])
 
     def seat(self, pose: Pose) -> None:
         x, y, z = pose[BASE]
@@ -71,7 +72,9 @@ class View:
     def body(self, pose: Pose, colours: Sequence[Colour | None]) -> None:
         for joint in OUTWARD:
             if colour := colours[joint]:
-                self.rod(pose[PARENT[joint]], pose[joint], _RADIUS_M[joint], colour)
+                # Collarbones and hips lie inside the trunk, whichever way it is seen.
+                inside_m = 0.12 if joint in _GIRDLES else 0.0
+                self.rod(pose[PARENT[joint]], pose[joint], _RADIUS_M[joint], colour, inside_m)
         if colour := colours[HEAD]:
             self.rod(pose[HEAD], pose[HEAD], _HEAD_RADIUS_M, colour, behind_m=-0.02)
             nose = along(pose[HEAD], chest_axes(pose)[2], -_HEAD_RADIUS_M)

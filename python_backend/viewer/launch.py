@@ -1,11 +1,11 @@
 """Opening the window beside a visit. It has its own process, so drawing never delays a frame."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from subprocess import PIPE, Popen
 from time import perf_counter
 
+from python_backend.core.children import child_command
 from python_backend.core.errors import LimbwiseError
 from python_backend.link.server import Server
 
@@ -15,7 +15,7 @@ _OPENING_S = 30.0
 @contextmanager
 def window(server: Server) -> Iterator[Callable[[], str | None]]:
     """A companion for `run_visit`. The visit starts once the stop key works, and ends with it."""
-    command = [sys.executable, "-P", "-m", "python_backend.viewer.window", str(server.port)]
+    command = child_command("python_backend.viewer.window", str(server.port))
     with Popen(command, stdin=PIPE) as process:
         try:
             until_s = perf_counter() + _OPENING_S

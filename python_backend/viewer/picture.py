@@ -28,6 +28,7 @@ _LINGER_S = 0.35  # A ring outlasts its pulse, so that a short one can be seen.
 class Picture:
     def __init__(self) -> None:
         pygame.font.init()
+        self.stop_button = pygame.Rect(0, 0, 0, 0)
         self._centre: Vec | None = None
         self._pulses: dict[str, float] = {}
         self._pain: list[str] = []
@@ -110,9 +111,11 @@ class Picture:
         for colour, label in zip((*ORIGINS, PULSE), (*_LEGEND, "Vibration")):
             pygame.draw.circle(screen, colour, (x + 7, y + 7), 7, 2 if colour == PULSE else 0)
             y = self._write(screen, label, (x + 24, y), 22, _QUIET) + 9
-        button = pygame.Rect(x, height - _BAR_HEIGHT + 12, width, _BAR_HEIGHT - 28)
+        button = self.stop_button = pygame.Rect(
+            x, height - _BAR_HEIGHT + 12, width, _BAR_HEIGHT - 28
+        )
         pygame.draw.rect(screen, _ALERT, button, border_radius=8)
-        stop = self._text("Space or Esc: stop", 28, _WHITE)
+        stop = self._text("Stop (Space or Esc)", 28, _WHITE)
         screen.blit(stop, stop.get_rect(center=button.center))
 
     def _bar(self, screen: pygame.Surface, bar: pygame.Rect, scene: Scene, typed: str) -> None:
@@ -120,7 +123,11 @@ class Picture:
         x, width = bar.left + _MARGIN, bar.width - 2 * _MARGIN
         if scene.question:
             self._write(screen, scene.question.text, (x, bar.top + 14), 30, _WHITE)
-            hint = f"{typed}   Press Enter to confirm." if typed else "Type 0 to 10, then Enter."
+            hint = (
+                f"Rating: {typed}. Press Enter to confirm."
+                if typed
+                else "Type 0 to 10, then Enter."
+            )
             self._write(screen, hint, (x, bar.top + 44), 26, ORIGINS[GENERATED])
         else:
             self._write(screen, scene.text, (x, bar.top + 26), 32, _WHITE, width)

@@ -1,11 +1,11 @@
 """The window's process: a client that draws the visit, takes ratings and has the stop key."""
 
 import os
-import signal
 import sys
 from threading import Thread
 from time import perf_counter
 
+from python_backend.core.children import take_over_from_parent
 from python_backend.core.commands import Stop
 from python_backend.link.client import Client
 
@@ -37,6 +37,9 @@ def show(port: int) -> None:
                 if action.type == pygame.QUIT:
                     client.command(Stop("The window was closed."))
                     closed_s = perf_counter()
+                elif action.type == pygame.MOUSEBUTTONDOWN:
+                    if picture.stop_button.collidepoint(action.pos):
+                        client.command(Stop("The stop button was pressed."))
                 elif action.type == pygame.KEYDOWN and (command := keys.press(action, question)):
                     client.command(command)
             picture.draw(screen, client.frame, client.scene, keys.typed(question))
@@ -44,15 +47,14 @@ def show(port: int) -> None:
             pace.tick(_FRAMES_PER_SECOND)
 
 
-def _leave_with_the_loop() -> None:
-    os.read(0, 1)
+def _leave_with_the_loop(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(0)
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        Thread(target=_leave_with_the_loop, daemon=True).start()
+        Thread(target=_leave_with_the_loop, args=(take_over_from_parent(),), daemon=True).start()
         show(int(sys.argv[1]))
     except pygame.error as error:
         sys.exit(f"The window cannot open: {error}.")

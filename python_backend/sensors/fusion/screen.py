@@ -1,10 +1,12 @@
 """Which of a tracker's joints to believe."""
 
-from math import dist
+from math import dist, inf
+from typing import Literal
 
 from python_backend.body.limbs import ARMS, LEGS
 from python_backend.body.posture import (
     BASE,
+    EXTREMITIES,
     HIP_LEFT,
     HIP_RIGHT,
     MID,
@@ -12,7 +14,7 @@ from python_backend.body.posture import (
     SHOULDER_RIGHT,
     TOP,
 )
-from python_backend.body.skeleton import OUTWARD, PARENT, Pose
+from python_backend.body.skeleton import OUTWARD, PARENT, TWIN, Pose
 from python_backend.body.vectors import ZERO, Vec, along, dot, lerp, sub
 from python_backend.core.samples import TrackedBody
 
@@ -20,11 +22,14 @@ Sighting = dict[int, Vec]
 """The joints that were seen, and where."""
 
 GIRDLES = ((SHOULDER_LEFT, SHOULDER_RIGHT), (HIP_LEFT, HIP_RIGHT))
-DOUBT_S = 0.4
-"""How long an impossible movement must last before it is taken for the truth."""
 
+_LONG_DOUBT_S, _SHORT_DOUBT_S = 0.4, 0.12
+_JOLT_M = 0.05
+_ROOTS = tuple(joint for pair in GIRDLES for joint in pair)
 _LEAP_M = 0.17  # No joint strays this far from its own course in a thirtieth of a second.
 _SHORTEST_TRUNK_M = 0.12
+_FOLDED = {"arm": 0.2, "leg": 0.35}  # Of the trunk's length.
+_CHAINS = ARMS + LEGS
 _LIMIT_M = 1e4
 _TRUNK = (BASE, MID, TOP)
 _PAIRS = tuple(
@@ -48,50 +53,115 @@ def sight(body: TrackedBody, ignored: frozenset[int]) -> Sighting | None:
                 del seen[left], seen[right]
             elif joint not in seen:
                 seen[joint] = lerp(seen[left], seen[right], 0.5)
-    if BASE not in seen or TOP not in seen or dist(seen[BASE], seen[TOP]) < _SHORTEST_TRUNK_M:
+    trunk_m = dist(seen[BASE], seen[TOP]) if BASE in seen and TOP in seen else 0.0
+    if trunk_m < _SHORTEST_TRUNK_M:
         return None
     if MID not in seen or min(dist(seen[MID], seen[BASE]), dist(seen[MID], seen[TOP])) < 0.02:
         seen[MID] = lerp(seen[BASE], seen[TOP], 0.57)
+    # A tracker that has lost an arm or a leg folds it up into next to nothing.
+    for chain in _CHAINS:
+        start = seen.get(chain.root)
+        for level in (0, 1):
+            end = seen.get(chain.joints[level])
+            if start and end and dist(start, end) < _FOLDED[chain.kind] * trunk_m:
+                for joint in chain.joints[level:]:
+                    seen.pop(joint, None)
+                break
+            start = end
     return seen
 
 
-class Course:
-    """Where the body was in the last two samples, to hold a new one against."""
+class Screen:
+    """Holds each sample against where the body was going, and doubts what it cannot have done.
 
-    def __init__(self, last: Pose, before: Pose, elapsed_s: float, period_s: float) -> None:
+    A tracker's mistakes last a few frames. So what is doubted is left out for a while, and is
+    believed after all if it lasts.
+    """
+
+    def __init__(self) -> None:
+        self._trunk_since_s: float | None = None
+        self._doubts: dict[int, tuple[float, Vec]] = {}  # Until when, and the last report.
+        self._believed: set[int] = set()
+        self._last: Pose = []
+        self._before: Pose = []
+        self._steps = 1.0
+        self._leap_m = _LEAP_M
+
+    def expect(self, last: Pose, before: Pose, elapsed_s: float, period_s: float) -> None:
+        """Set the course from the last two believed poses."""
         self._last, self._before = last, before
         self._steps = min(elapsed_s / period_s, 3.0)
         self._leap_m = _LEAP_M + 2.0 * max(elapsed_s - 1 / 30, 0.0)
 
-    def trunk_is_wrong(self, seen: Sighting) -> bool:
-        """Whether left and right have changed places, or the whole body has leapt."""
+    def trunk(self, time_s: float, seen: Sighting) -> Literal["sound", "doubted", "changed"]:
+        """Judge the sample as a whole: left and right may have changed places, or it has leapt."""
         last = self._last
-        return any(self._leapt(joint, seen[joint]) for joint in _TRUNK) or any(
+        wrong = any(self._leapt(joint, seen[joint], self._leap_m) for joint in _TRUNK) or any(
             dot(sub(seen[right], seen[left]), sub(last[right], last[left])) < 0.0
             for left, right in GIRDLES
             if left in seen and right in seen
         )
+        if wrong and self._trunk_since_s is None:
+            self._trunk_since_s = time_s
+        if wrong and time_s - (self._trunk_since_s or 0.0) < _LONG_DOUBT_S:
+            return "doubted"
+        self._trunk_since_s = None
+        return "changed" if wrong else "sound"
 
-    def wrong_joints(self, seen: Sighting) -> set[int]:
-        """Return the joints that leapt or took their twin's place, and all beyond them."""
+    def believe(self, seen: Sighting) -> None:
+        """Take a sample as it is, when there is no course to hold it against."""
+        self._doubts, self._believed = {}, set(seen)
+
+    def limbs(self, time_s: float, seen: Sighting) -> set[int]:
+        """Drop the doubted joints from `seen`, and return those that must glide to their place."""
         last, leap_m = self._last, self._leap_m
         moved = {joint: dist(point, last[joint]) for joint, point in seen.items()}
-        wrong = {j for j, far in moved.items() if far > leap_m and self._leapt(j, seen[j])}
+        wrong = {j for j, far in moved.items() if far > leap_m and self._leapt(j, seen[j], leap_m)}
         for left, right in _PAIRS:
             straight = moved.get(left, 0.0) + moved.get(right, 0.0)
             if straight > 0.1 and left in seen and right in seen:
                 crossed = dist(seen[left], last[right]) + dist(seen[right], last[left])
                 if crossed < 0.5 * straight:
                     wrong.update((left, right))
-        if wrong:
-            for joint in OUTWARD:
-                if PARENT[joint] in wrong and joint in seen:
-                    wrong.add(joint)
-        return wrong
+        # The midline hangs on the shoulders and hips, so even a small jolt there is smoothed.
+        jolted = {
+            joint
+            for joint in _ROOTS
+            if moved.get(joint, 0.0) > _JOLT_M and self._leapt(joint, seen[joint], _JOLT_M)
+        }
+        if wrong or self._doubts:
+            self._doubt(time_s, seen, wrong, moved)
+        before, self._believed = self._believed, set(seen)
+        appeared, vanished = self._believed - before, (before - self._believed) & EXTREMITIES
+        return appeared | vanished | (wrong | jolted) & self._believed
 
-    def _leapt(self, joint: int, point: Vec) -> bool:
+    def _doubt(
+        self, time_s: float, seen: Sighting, wrong: set[int], moved: dict[int, float]
+    ) -> None:
+        doubts, dropped = {}, set()
+        for joint in OUTWARD:
+            if joint not in seen:
+                continue
+            point, until_s = seen[joint], -inf
+            if joint in wrong and joint in self._doubts:
+                until_s, reported = self._doubts[joint]
+                if dist(point, reported) > self._leap_m:
+                    until_s = -inf  # It has leapt back, and the limb has moved on meanwhile.
+            elif joint in wrong and joint in self._believed:
+                # Otherwise it is coming back into sight, and its last place was only a guess.
+                swapped = dist(point, self._last[TWIN[joint]]) < moved[joint]
+                far = swapped or moved[joint] > 2.0 * self._leap_m
+                until_s = time_s + (_LONG_DOUBT_S if far else _SHORT_DOUBT_S)
+            if time_s < until_s:
+                doubts[joint] = until_s, point
+            if joint in doubts or PARENT[joint] in dropped:
+                dropped.add(joint)
+                del seen[joint]
+        self._doubts = doubts
+
+    def _leapt(self, joint: int, point: Vec, leap_m: float) -> bool:
         last = self._last[joint]
         return (
-            dist(point, last) > self._leap_m
-            and dist(point, along(last, sub(last, self._before[joint]), self._steps)) > self._leap_m
+            dist(point, last) > leap_m
+            and dist(point, along(last, sub(last, self._before[joint]), self._steps)) > leap_m
         )

@@ -2,18 +2,16 @@
 
 from math import inf
 
-from python_backend.body.filters import OneEuro
-from python_backend.body.posture import BASE, EXTREMITIES
+from python_backend.body.filters import Smoother
 from python_backend.body.proportions import Proportions
-from python_backend.body.skeleton import JOINT_COUNT, PARENT, TRACKED, Pose
-from python_backend.body.vectors import add, sub
+from python_backend.body.skeleton import INFERRED, JOINT_COUNT, TRACKED
 from python_backend.core.patient import FILLED, GUESSED, MEASURED, Body, Patient
 from python_backend.core.samples import BodySample, TrackedBody
 from python_backend.sensors.fusion.easing import Easing
 from python_backend.sensors.fusion.filling import Filler
 from python_backend.sensors.fusion.ground import Ground
 from python_backend.sensors.fusion.identity import Identity
-from python_backend.sensors.fusion.screen import DOUBT_S, Course, Sighting, sight
+from python_backend.sensors.fusion.screen import Screen, Sighting, sight
 
 NO_BODY = (
     "No frame of this motion has a trunk. It needs SpineBase or both hips, and SpineShoulder or "
@@ -36,11 +34,10 @@ class Fusion:
         self._filler = Filler()
         self._easing = Easing()
         self._ground = Ground(patient.posture)
-        self._filters: list[OneEuro] = []
+        self._screen = Screen()
+        self._smoother = Smoother()
         self._period_s = 1 / 30
         self._reported: Sighting = {}
-        self._believed: set[int] = set()
-        self._doubted_since: dict[int, float] = {}
 
     def update(self, sample: BodySample) -> Body | None:
         """Return the body in `sample`, or None if it shows nothing new that can be believed."""
@@ -56,25 +53,21 @@ class Fusion:
         repeated, self._reported = seen == self._reported, dict(seen)
         if repeated:
             return None
+        screen, changed = self._screen, set()
         if last:
-            history = self._filler.history
-            course = Course(history[-1][1], history[-2 if len(history) > 1 else -1][1],
-                            elapsed_s, self._period_s)  # fmt: skip
-            if course.trunk_is_wrong(seen):
-                if time_s - self._doubted_since.setdefault(BASE, time_s) < DOUBT_S:
-                    return None
-                broken = True
-            self._doubted_since.pop(BASE, None)
+            *_, before, latest = (self._filler.history[0], *self._filler.history)
+            screen.expect(latest[1], before[1], elapsed_s, self._period_s)
+            verdict = screen.trunk(time_s, seen)
+            if verdict == "doubted":
+                return None
+            broken |= verdict == "changed"
             self._period_s += 0.1 * (min(elapsed_s, 3.0 * self._period_s) - self._period_s)
-        changed: set[int] = set()
-        if broken:
+        if last and not broken:
+            changed = screen.limbs(time_s, seen)
+        else:
+            screen.believe(seen)
             self._filler.forget()
-            self._doubted_since.clear()
             elapsed_s = self._period_s
-        elif last:
-            changed = self._doubt(time_s, seen, course.wrong_joints(seen))
-            changed |= {j for j in self._believed ^ seen.keys() if j in seen or j in EXTREMITIES}
-        self._believed = set(seen)
 
         proportions, ground = self.proportions, self._ground
         if not last:
@@ -87,15 +80,13 @@ class Fusion:
         if last and broken:
             self._easing.break_body(last.sensed, sensed)
         elif last and changed:
-            self._easing.break_joints(changed, self._carried(changed, last.sensed, sensed), sensed)
+            self._easing.break_joints(changed, last.sensed, sensed)
         sensed = self._easing.apply(sensed, elapsed_s)
-        if not last:
-            self._filters = [OneEuro(point) for point in sensed]
-        pose = proportions.fit(
-            [smoother.update(point, elapsed_s) for smoother, point in zip(self._filters, sensed)]
-        )
-        ground.update(elapsed_s, pose, self._filler.ever_seen, proportions, sample.floor)
         states = tracked.states
+        guessed = {joint for joint in seen if states[joint] == INFERRED}
+        smooth = self._smoother.update(sensed, elapsed_s, guessed)
+        pose = proportions.fit(smooth, last.pose if last else None, self._period_s)
+        ground.update(elapsed_s, pose, self._filler.ever_seen, proportions, sample.floor)
         provenance = [
             FILLED if joint not in seen else MEASURED if states[joint] == TRACKED else GUESSED
             for joint in _JOINTS
@@ -105,27 +96,3 @@ class Fusion:
             ground.seated,
         )  # fmt: skip
         return self.body
-
-    def _doubt(self, time_s: float, seen: Sighting, wrong: set[int]) -> set[int]:
-        """Drop the `wrong` joints from `seen`, but for those that have been so for too long."""
-        if not wrong:
-            self._doubted_since.clear()
-            return wrong
-        # A joint that comes back into sight is not held against a mere guess at where it was.
-        suspects = {j for j in wrong if j in self._believed or j in self._doubted_since}
-        self._doubted_since = {j: self._doubted_since.get(j, time_s) for j in suspects}
-        for joint, since_s in self._doubted_since.items():
-            if time_s - since_s < DOUBT_S:
-                del seen[joint]
-        return {joint for joint in wrong if joint in seen}
-
-    def _carried(self, joints: set[int], last: Pose, sensed: Pose) -> Pose:
-        """Return where `joints` would be now had they just moved with the rest of their limb."""
-        before = self._filler.history[-2][1]
-        carried = list(last)
-        for joint in joints:
-            anchor = joint
-            while anchor in joints and anchor != BASE:
-                anchor = PARENT[anchor]
-            carried[joint] = add(last[joint], sub(sensed[anchor], before[anchor]))
-        return carried
