@@ -39,7 +39,11 @@ def test_decode_writes_the_calibrated_columns_for_every_frame():
     assert sim.rmse(np.loadtxt("out.csv", delimiter=",", skiprows=1), sim.graded()[1]) < 0.07
 
 
-def test_one_column_can_be_chosen():
+def test_columns_can_be_chosen_from_beside_text():
+    Path("cue.csv").write_text("file,index\n" + "".join(f"a.png,{v}\n" for v in sim.ON_OFF[:, 1]))
+    with pytest.raises(LimbwiseError, match="--column"):
+        run(TRAIN)
+
     about = json.loads(run(f"{TRAIN} --column INDEX --json").stdout)
 
     assert about["layout"]["columns"] == ["index"]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from python_backend.core.errors import LimbwiseError, no_such
+from python_backend.core.errors import FormatError, LimbwiseError, no_such
 from python_backend.formats.output import replacing
 from python_backend.formats.signals import Signal, read_signal
 from python_backend.formats.tables import format_rows, read_table
@@ -18,7 +18,7 @@ from python_backend.generators.muscle.stream import Stream, chunks_of
 from python_backend.generators.muscle.targets import Floats
 from python_backend.generators.muscle.training import calibration_of, train
 
-_NOT_TARGETS = {"time", "time_s", "timestamp", "frame", "sample", "file"}
+_NOT_TARGETS = {"time", "time_s", "timestamp", "frame", "sample"}
 
 
 def train_file(
@@ -103,7 +103,11 @@ def read_targets(
         return name.lower() in chosen if chosen else name.lower() not in _NOT_TARGETS
 
     if path is not None:
-        table = read_table(path, wanted) if chosen else read_table(path)
+        try:
+            table = read_table(path, wanted if chosen else None)
+        except FormatError as error:
+            hint = "" if chosen else " If a column holds text, name the outputs with --column."
+            raise FormatError(f"{error}{hint if path.is_file() else ''}") from error
         names, values = table.names, table.values
         if not names:
             raise LimbwiseError(f"{path} has no header. Add a first row that names each column.")
