@@ -16,6 +16,7 @@ from python_backend.core.errors import FormatError
 from python_backend.formats.signals.signal import Array
 
 _NOISE = 2  # Grey levels, as compression leaves on a plain background.
+_RIPPLE = 12
 _BLACK = 20  # Video gives black as 16.
 _INK = 30  # The least contrast of text.
 _FEWEST_MARKS = 4
@@ -28,7 +29,8 @@ def find_echo_area(frame: Array) -> Array | None:
     Return None if it is no screen, because nothing is written or drawn outside the echo.
     """
     frame = frame.clip(0, 255).astype(np.int16)
-    plain = ndimage.morphological_gradient(frame, 3) <= 1
+    steps = ndimage.morphological_gradient(frame, 3)
+    plain = steps <= 1
     if plain.mean() < 0.01:
         return None
     counts = np.bincount(frame[plain], minlength=256)
@@ -42,8 +44,16 @@ def find_echo_area(frame: Array) -> Array | None:
     backdrop &= (frame <= min(darkest + _NOISE, _BLACK)) | ndimage.maximum_filter(
         backdrop & plain, 9
     )
-    area = _hull(_solid(~backdrop, plain))
-    if _count_marks(frame, backdrop, area) < _FEWEST_MARKS:
+    # Compression leaves ripples around letters, unless they are lost below black.
+    rippled = ndimage.binary_dilation(colours & (np.arange(256) > _NOISE), iterations=_RIPPLE)[
+        frame
+    ]
+    rippled &= ndimage.maximum_filter(backdrop & plain, 25)
+    rippled |= backdrop
+    # Those ripples would join a line of text to the echo beside it, so cut out sharp strokes.
+    strokes = (steps > 4 * _INK) & (ndimage.uniform_filter(rippled, 9, np.float32) > 0.3)
+    area = _hull(_solid(~backdrop & ~ndimage.maximum_filter(strokes, 5), plain))
+    if _count_marks(frame, steps, rippled, area) < _FEWEST_MARKS:
         return None
     return area if area.any() else _outlines(~backdrop, plain)
 
@@ -95,9 +105,10 @@ def _hull(solid: Array) -> Array:
     return np.asarray(canvas)
 
 
-def _count_marks(frame: Array, backdrop: Array, area: Array) -> int:
+def _count_marks(frame: Array, steps: Array, backdrop: Array, area: Array) -> int:
     """Count small things outside the echo that rise sharply from the backdrop, as letters do."""
-    sharp = (ndimage.morphological_gradient(frame, 3) > _INK) & backdrop & ~area
+    area = ndimage.maximum_filter(area, 13)  # The echo's own edge may be sharp too.
+    sharp = (steps > _INK) & backdrop & ~area
     near = ndimage.maximum_filter(sharp, 3)
     # Beside a letter the backdrop is wide; between bright speckles it is a pixel or two.
     open_ground = ndimage.uniform_filter(backdrop, 15, np.float32) > 0.5

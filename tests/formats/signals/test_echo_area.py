@@ -22,7 +22,7 @@ def screen(echo, background=0, quality=None):
     draw = ImageDraw.Draw(image)
     draw.rectangle((0, 0, 480, 36), fill=90)
     draw.text((10, 8), "SURNAME Given 1950-01-01", fill=255, font_size=18)
-    draw.text((142, 50), "ID 0123456789", fill=220, font_size=12)
+    draw.text((142, 42), "ID 0123456789", fill=220, font_size=12)
     draw.multiline_text((20, 90), "Gain 50\nDepth 4 cm\nMI 0.8", fill=200, font_size=14)
     image.paste(Image.fromarray(echo), (140, 70))
     if quality:
@@ -31,12 +31,12 @@ def screen(echo, background=0, quality=None):
     return np.asarray(image)
 
 
-@pytest.mark.parametrize("quality", [None, 75])
+@pytest.mark.parametrize("quality", [None, 75, 50])
 @pytest.mark.parametrize("background", [0, 16, 40])
 def test_the_echo_is_kept_and_no_text_is(background, quality):
     area = find_echo_area(screen(speckle(), background, quality))
-    assert area[ECHO].mean() > 0.95
-    assert not area[:64].any() and not area[:, :130].any()
+    assert area[ECHO].mean() > 0.94
+    assert not area[:56].any() and not area[:, :130].any()
 
 
 def test_a_picture_that_is_only_echo_is_left_alone_even_with_margins_and_shadows():

@@ -167,10 +167,10 @@ def test_a_myo_session_is_labelled_by_its_file_names(tmp_path):
 def test_a_table_is_split_into_channels_labels_and_time(tmp_path, time, rate):
     table = np.c_[np.arange(60) / 200, EMG[:, :2], np.arange(60) // 30]
     np.savetxt(
-        tmp_path / "a.csv", table, delimiter=";", header=f"{time};ch1;ch2;Label", comments=""
+        tmp_path / "a.csv", table, delimiter=";", header=f"{time};ch10;ch2;Label", comments=""
     )
     signal = read_signal(tmp_path / "a.csv")
-    assert np.array_equal(signal.read(), EMG[:, :2]) and signal.rate == rate
+    assert np.array_equal(signal.read(), EMG[:, [1, 0]]) and signal.rate == rate
     assert np.array_equal(labels(signal, "labels"), table[:, 3])
 
 
