@@ -20,7 +20,8 @@ from python_backend.body.vectors import norm
 from python_backend.core import commands, events
 from python_backend.core.frame import Frame, pack_floats
 from python_backend.core.patient import GENERATED, MEASURED
-from python_backend.core.scene import Cue, PhantomStyle, Question, Scene, Target
+from python_backend.core.poses import Device, Poses
+from python_backend.core.scene import Cue, Mirror, PhantomStyle, Prop, Question, Scene, Target
 from python_backend.link.messages import Ack, Hello, Ping, Refused, Report, Request, Welcome
 
 FOLDER = Path(__file__).parent / "golden"
@@ -37,22 +38,36 @@ def messages():
         exercise="mirror_reach",
         missing=("left_arm",),
         offsets=offsets,
-        phantom=PhantomStyle({"mirror": 1.0}, gain=1.5, opacity=0.75),
+        phantom=PhantomStyle({"mirror": 1.0}, gain=1.5, opacity=0.75, look="glow"),
         targets=(Target(2, (-0.25, 1.25, -0.5), 0.0625, "HandLeft"),),
         question=Question(3, "pain", "Schmerz? 疼吗?"),
         cue=Cue("lift", "WristRight"),
         text="Touch the ball.",
         notices={"tracking": "The patient is not in view."},
         trial="reach",
+        props=(
+            Prop(4, "cup", "LeftHand", (-0.0625, -0.0625, 0.0), grabbable=True),
+            Prop(5, "piano_key", "", (0.0, 0.75, -0.5), IDENTITY, 2.0, "#ffcc00", False, 0.5, 60),
+        ),
+        mirror=Mirror((0.0, 1.0, -1.5), IDENTITY, 1.5, 2.0),
+        anchors={"phantom_hand": "LeftHand", "sound_hand": "RightHand", "head": "Head"},
+        build="female_slim",
+        skin_tone="brown",
+        parameters={"speed": 1.5},
     )
     happenings = [
         events.TrialBegan(1.5, "reach"),
         events.Touched(2.5, 2, "HandLeft", True),
-        events.Vibrated(2.5, "left_upper_arm", "left_hand", 0.5, 0.25),
+        events.Vibrated(2.5, "left_upper_arm", "left_hand", 0.5, 0.25, "right"),
         events.TrialEnded(3.0, "reach", "completed", 1.5, 1),
         events.Rated(4.0, "pain", None),
         events.Noticed(5.0, "tracking", "The patient is not in view."),
         events.Ended(6.0, "stopped", "The stop key was pressed."),
+        events.Paused(5.25, "The headset was taken off."),
+        events.Resumed(5.5),
+        events.Contacted(2.5, 4, "cup", "LeftHand", True, True),
+        events.Grabbed(2.75, 4, "LeftHand"),
+        events.Signalled(3.0, "fireworks", 2.0, "script"),
     ]
     return {
         "frame": Frame(
@@ -66,8 +81,11 @@ def messages():
             provenance=bytes(origins[joint] for joint in BONE_JOINT),
             positions=pack_floats(joints_of(root, rotations, offsets)),
             joint_provenance=origins,
+            coach=pack_floats([(0.5, 0.875, -2.0), (0.0, 1.0, 0.0, 0.0), *rotations[1:]]),
         ),
-        "hello": Hello(1, "5f3a9c", "patient", ["targets", "questions", "haptics"]),
+        "hello": Hello(
+            1, "5f3a9c", "patient", ["targets", "questions", "haptics"], ["beach"], ["kite"]
+        ),
         "welcome": Welcome(
             protocol=1,
             version="0.1.0",
@@ -85,6 +103,17 @@ def messages():
         "ping": Ping(),
         "command_stop": Request(1, commands.Stop("The stop button was pressed.")),
         "command_answer": Request(2, commands.Answer(3, 7)),
+        "command_pause": Request(3, commands.Pause("The patient pressed the stop button.")),
+        "command_resume": Request(4, commands.Resume()),
+        "command_contact": Request(5, commands.Contact("LeftHand", 4)),
+        "command_grab": Request(6, commands.Grab(4, "LeftHand")),
+        "command_set": Request(7, commands.Set("speed", 1.5)),
+        "command_signal": Request(8, commands.Signal("kite_landed", 2.0)),
+        "poses": Poses(
+            worn=True,
+            head=Device(True, (0.0, 1.25, 0.0), (0.0, 0.6, 0.0, 0.8)),
+            right=Device(True, (0.25, 1.0, -0.5), (0.6, 0.0, 0.0, 0.8), grip=0.5),
+        ),
         "event_scene": Report(1, scene),
     } | {
         f"event_{event.__struct_config__.tag}": Report(number, event)

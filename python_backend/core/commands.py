@@ -1,8 +1,10 @@
-"""What clients ask of a visit."""
+"""What clients ask of a visit. The backend sets each `by` from the sender's role."""
 
 from typing import Annotated
 
 from msgspec import Meta, Struct
+
+from python_backend.core.scene import Name, Number
 
 Text = Annotated[str, Meta(max_length=500)]
 
@@ -13,12 +15,54 @@ class Stop(Struct, frozen=True, tag="stop"):
     reason: Text = "Stopped."
 
 
+class Pause(Struct, frozen=True, tag="pause"):
+    """End every output now, and hold the visit until the therapist resumes it."""
+
+    reason: Text = "Paused."
+    by: Text = ""
+
+
+class Resume(Struct, frozen=True, tag="resume"):
+    pass
+
+
 class Answer(Struct, frozen=True, tag="answer"):
     """Rate the open question, or skip it with no value."""
 
     question: int
     value: Annotated[int, Meta(ge=0, le=10)] | None
-    by: Text = ""  # The backend sets this from the sender's role.
+    by: Text = ""
 
 
-Command = Stop | Answer
+class Contact(Struct, frozen=True, tag="contact"):
+    """A bone of the avatar has met a prop or a named part of the scenery, or has left it."""
+
+    bone: Name
+    prop: int = 0
+    name: Name = ""  # Only where `prop` is 0.
+    touching: bool = True
+
+
+class Grab(Struct, frozen=True, tag="grab"):
+    """Have a bone carry a prop from where it is now. With no bone, let go of it."""
+
+    prop: int
+    bone: Name = ""
+
+
+class Set(Struct, frozen=True, tag="set"):
+    """Change a parameter that scripts and clients share."""
+
+    name: Name
+    value: Number
+
+
+class Signal(Struct, frozen=True, tag="signal"):
+    """Raise a named event, which a script can wait for."""
+
+    name: Name
+    value: Number = 0.0
+    by: Text = ""
+
+
+Command = Stop | Pause | Resume | Answer | Contact | Grab | Set | Signal

@@ -36,6 +36,7 @@ class Vibrated(Struct, frozen=True, tag="vibrated"):
     asked_site: str  # Where the touch was.
     level: float
     seconds: float
+    controller: str = ""  # "left" or "right" if the patient's client should play it on one.
 
 
 class Rated(Struct, frozen=True, tag="rated"):
@@ -53,10 +54,47 @@ class Noticed(Struct, frozen=True, tag="noticed"):
     text: str
 
 
+class Paused(Struct, frozen=True, tag="paused"):
+    time_s: float
+    reason: str
+    by: str = ""  # A role, or empty when the backend saw a danger.
+
+
+class Resumed(Struct, frozen=True, tag="resumed"):
+    time_s: float
+
+
+class Contacted(Struct, frozen=True, tag="contacted"):
+    """A bone has met a prop or a named part of the scenery, or has left it."""
+
+    time_s: float
+    prop: int  # 0 for a part of the scenery.
+    name: str  # The prop's prefab, or the part's name.
+    bone: str
+    touching: bool
+    generated: bool  # Whether the bone is the phantom's.
+
+
+class Grabbed(Struct, frozen=True, tag="grabbed"):
+    time_s: float
+    prop: int
+    bone: str  # Empty when the prop has been let go.
+
+
+class Signalled(Struct, frozen=True, tag="signalled"):
+    time_s: float
+    name: str
+    value: float
+    by: str  # "script", or a role.
+
+
 class Ended(Struct, frozen=True, tag="ended"):
     time_s: float
     status: Status
     reason: str
 
 
-Event = TrialBegan | TrialEnded | Touched | Vibrated | Rated | Noticed | Ended
+Event = (
+    TrialBegan | TrialEnded | Touched | Vibrated | Rated | Noticed | Paused | Resumed | Contacted
+    | Grabbed | Signalled | Ended
+)  # fmt: skip

@@ -24,6 +24,7 @@ class Frame(Struct, frozen=True, gc=False):
     provenance: bytes  # One byte per bone: 0 measured, 1 inferred, 2 filled, 3 generated.
     positions: bytes  # float32 x, y, z per sensed joint.
     joint_provenance: bytes  # One byte per sensed joint.
+    coach: bytes = b""  # float32: its hips' x, y, z, then x, y, z, w per bone. Empty for none.
 
     def pose(self) -> Pose:
         return list(iter_unpack("<3f", self.positions))

@@ -17,6 +17,7 @@ class TrackedBody(Struct, frozen=True):
     tracking_id: int = 0
     # By joint, from a headset and its controllers: absolute, and the identity in the T-pose.
     orientations: dict[int, Quat] = {}
+    grips: dict[int, float] = {}  # By hand joint, from a controller: 0 open, 1 a fist.
 
 
 class BodySample(Struct, frozen=True, tag="body"):

@@ -4,10 +4,25 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from python_backend.body.vectors import Vec
+from python_backend.body.quaternions import IDENTITY, Quat
+from python_backend.body.vectors import ZERO, Vec
 
-Status = Literal["checking", "running", "finished", "stopped", "failed"]
+Status = Literal["checking", "running", "paused", "finished", "stopped", "failed"]
 Share = Annotated[float, Meta(ge=0.0, le=1.0)]
+Name = Annotated[str, Meta(max_length=64)]
+Number = Annotated[float, Meta(ge=-1e15, le=1e15)]
+Look = Literal["natural", "ghost", "glow"]
+
+SCENERIES = ("calm_room",)
+"""The scenes that every client has."""
+PREFABS: dict[str, Vec] = {
+    "ball": (0.1, 0.1, 0.1),
+    "cube": (0.08, 0.08, 0.08),
+    "cup": (0.08, 0.1, 0.08),
+    "table": (1.0, 0.04, 0.6),
+    "piano_key": (0.022, 0.02, 0.14),
+}
+"""The prefabs that every client has, and the box that each fills, in metres."""
 
 
 class PhantomStyle(Struct, frozen=True):
@@ -18,6 +33,7 @@ class PhantomStyle(Struct, frozen=True):
     length: Annotated[float, Meta(ge=0.2, le=1.0)] = 1.0  # Below 1 it is telescoped.
     whole_limb: bool = False  # Replace the stump too, after a loss below the elbow or knee.
     opacity: Share = 1.0
+    look: Look = "natural"
 
 
 class Target(Struct, frozen=True):
@@ -28,6 +44,30 @@ class Target(Struct, frozen=True):
     radius_m: float
     joint: str  # The sensed joint that has to reach it.
     touched: bool = False
+
+
+class Prop(Struct, frozen=True):
+    """One of the client's prefabs, standing in the room or carried by a bone."""
+
+    id: int
+    prefab: str
+    bone: str = ""  # If set, the position and rotation are in this Humanoid bone's axes.
+    position: Vec = ZERO
+    rotation: Quat = IDENTITY
+    scale: float = 1.0
+    colour: str = ""  # "#rrggbb" in sRGB, or empty for the prefab's own.
+    grabbable: bool = False
+    pressed: float = 0.0  # How far down a key is, from 0 to 1.
+    note: int = 0  # The MIDI note that it sounds when pressed, or 0 for none.
+
+
+class Mirror(Struct, frozen=True):
+    """An upright mirror. Unrotated, its glass faces +z."""
+
+    position: Vec  # Its centre.
+    rotation: Quat
+    width_m: float
+    height_m: float
 
 
 class Question(Struct, frozen=True):
@@ -61,3 +101,11 @@ class Scene(Struct, frozen=True, tag="scene"):
     trial: str = ""  # The trial under way.
     trials_completed: int = 0
     touches: int = 0
+    pause_reason: str = ""
+    scenery: str = SCENERIES[0]
+    props: tuple[Prop, ...] = ()
+    mirror: Mirror | None = None
+    anchors: dict[str, str] = {}  # The Humanoid bone that each name means for this patient.
+    build: str = ""  # The avatar's. Empty for the client's own choice, as is the tone.
+    skin_tone: str = ""
+    parameters: dict[str, float] = {}

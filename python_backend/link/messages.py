@@ -6,11 +6,12 @@ from msgspec import Meta, Struct
 
 from python_backend.core.commands import Command
 from python_backend.core.events import Event
-from python_backend.core.scene import Scene
+from python_backend.core.poses import Poses
+from python_backend.core.scene import Name, Scene
 
 PROTOCOL = 1
 """Rises only when an old client can no longer follow. Additions come as capabilities."""
-CAPABILITIES = ("targets", "questions", "haptics")
+CAPABILITIES = ("targets", "questions", "haptics", "poses", "props", "coach")
 DEFAULT_PORT = 5555
 HOST = "127.0.0.1"
 FRAME_TOPIC = b"frame"
@@ -18,9 +19,10 @@ MAX_MESSAGE_BYTES = 16 * 1024
 RESEND_S = 0.2
 PING_S = 0.5
 SILENCE_S = 3.0
+PATIENT_PING_S = 0.1
+PATIENT_SILENCE_S = 0.5
 
 Role = Literal["patient", "therapist", "observer"]
-Name = Annotated[str, Meta(max_length=64)]
 Id = Annotated[int, Meta(ge=0)]
 
 
@@ -29,6 +31,8 @@ class Hello(Struct, frozen=True, tag="hello"):
     client: Name  # The same for as long as the client runs, and different on every run.
     role: Role = "observer"
     capabilities: Annotated[list[Name], Meta(max_length=64)] = []
+    sceneries: list[Name] = []  # What it can show besides the built-in names.
+    prefabs: list[Name] = []
 
 
 class Welcome(Struct, frozen=True, tag="welcome"):
@@ -45,7 +49,7 @@ class Welcome(Struct, frozen=True, tag="welcome"):
 
 
 class Refused(Struct, frozen=True, tag="refused"):
-    code: Literal["version", "malformed", "hello_first", "forbidden", "full"]
+    code: Literal["version", "malformed", "hello_first", "forbidden", "full", "taken"]
     reason: str
 
 
@@ -71,5 +75,5 @@ class Ping(Struct, frozen=True, tag="ping"):
     pass
 
 
-FromClient = Hello | Request | Ack | Ping
+FromClient = Hello | Request | Ack | Ping | Poses
 FromBackend = Welcome | Refused | Report | Ack

@@ -1,10 +1,11 @@
 """The backend's two ZeroMQ sockets. No call here ever waits for a client."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from select import select
 from socket import socketpair
 from time import perf_counter
-from typing import Self
+from typing import Protocol, Self
 
 import zmq
 
@@ -21,6 +22,28 @@ _NOBLOCK, _MORE = int(zmq.NOBLOCK), int(zmq.NOBLOCK | zmq.SNDMORE)
 _EVENTS, _POLLIN = int(zmq.EVENTS), int(zmq.POLLIN)
 
 
+class Transport(Protocol):
+    """Another way in for clients. The loop's thread makes every call, and none may wait.
+
+    A transport either lists its sockets, or listens on an I/O thread and calls `Server.wake`.
+    """
+
+    prefix: bytes
+    """Begins the address of each of its clients. ZeroMQ's own begin with a zero byte."""
+
+    def sockets(self) -> Iterable[int]:
+        """Return the descriptors that, once readable, mean `receive` has work to do."""
+
+    def receive(self) -> Iterable[tuple[bytes, bytes]]:
+        """Return a bounded number of the messages that have come, each after its address."""
+
+    def send(self, address: bytes, data: bytes) -> None:
+        """Send one message, or drop it if that client is gone or full."""
+
+    def publish(self, frame: bytes) -> None:
+        """Offer every client the newest frame."""
+
+
 class Server:
     """Publishes frames on `port` and talks to clients on the next, both on loopback."""
 
@@ -29,6 +52,7 @@ class Server:
             raise LimbwiseError(f"There is no port {port}. Give --port from 1024 to 65533.")
         self.port = port
         self.hub = Hub(self._send)
+        self.transports: list[Transport] = []  # Whoever adds one removes and closes it.
         self._context = zmq.Context()
         self._frames = self._context.socket(zmq.PUB)
         self._control = self._context.socket(zmq.ROUTER)
@@ -55,6 +79,8 @@ class Server:
     def publish(self, frame: bytes) -> None:
         self._frames.send(FRAME_TOPIC, _MORE)
         self._frames.send(frame, _NOBLOCK)
+        for transport in self.transports:
+            transport.publish(frame)
 
     def poll(self) -> list[Command]:
         """Handle what clients have sent, and return their new commands."""
@@ -68,6 +94,10 @@ class Server:
                 self.hub.refuse(sender, Refused("malformed", "Send each message as one part."))
             elif command := self.hub.receive(now_s, sender, parts[0]):
                 commands.append(command)
+        for transport in self.transports:
+            for sender, data in transport.receive():
+                if command := self.hub.receive(now_s, sender, data):
+                    commands.append(command)
         self.hub.tend(now_s)
         return commands
 
@@ -77,7 +107,8 @@ class Server:
         # hence the look first.
         if self._readable():
             return True
-        ready = select(self._waitables, (), (), max(seconds, 0.0))[0]
+        others = [socket for transport in self.transports for socket in transport.sockets()]
+        ready = select(self._waitables + others, (), (), max(seconds, 0.0))[0]
         if self._waitables[0] in ready:
             self._bell.recv(4096)
         return self._waitables[1] in ready
@@ -103,6 +134,10 @@ class Server:
         return bool(int(self._control.get(_EVENTS)) & _POLLIN)
 
     def _send(self, address: bytes, data: bytes) -> None:
+        for transport in self.transports:
+            if address.startswith(transport.prefix):
+                transport.send(address, data)
+                return
         # A ROUTER drops what a full or departed client cannot take.
         self._control.send(address, _MORE)
         self._control.send(data, _NOBLOCK)
