@@ -112,10 +112,11 @@ def test_a_probe_turned_round_or_a_change_of_gain_is_undone():
     assert "turned" in stream.notices[0].message
 
 
-def test_another_grey_map_changes_little():
+@pytest.mark.parametrize("grey", [lambda g: 255 * (g / 255) ** 0.8, lambda g: g + 30.0])
+def test_another_grey_map_changes_little(grey):
     frames, truth = sim.graded()
 
-    assert rmse(decode(255 * (frames / 255) ** 0.8, sim.model(), RATE), truth) < 0.05
+    assert rmse(decode(grey(frames), sim.model(), RATE), truth) < 0.05
 
 
 def test_other_anatomy_is_reported():

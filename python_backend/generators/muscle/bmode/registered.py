@@ -12,7 +12,15 @@ from numpy.typing import NDArray
 
 from python_backend.generators.muscle.bmode.gate import FrameGate
 from python_backend.generators.muscle.bmode.registration import Match, Postures
-from python_backend.generators.muscle.bmode.thumbnail import SIZE, Singles, level, pooling, shrink
+from python_backend.generators.muscle.bmode.thumbnail import (
+    SIZE,
+    Singles,
+    blackness,
+    darken,
+    level,
+    pooling,
+    shrink,
+)
 from python_backend.generators.muscle.bmode.variations import variations
 from python_backend.generators.muscle.decoder import Arrays, Calibration, Notice, Settings
 from python_backend.generators.muscle.lag import find_lag, performed
@@ -47,10 +55,11 @@ class _View:
 
 class RegisteredDecoder(Regression):
     def __init__(
-        self, bend: Bend, ridge: Ridge, layout: Layout, postures: Postures, brightness: float
+        self, bend: Bend, ridge: Ridge, layout: Layout, postures: Postures, grey: Settings
     ) -> None:
         super().__init__(bend, ridge, layout)
-        self._postures, self._brightness, self._view = postures, brightness, _View()
+        self._postures, self._view = postures, _View()
+        self._brightness, self._palest = float(grey["brightness"]), float(grey["palest"])
 
     @staticmethod
     def condense(chunk: NDArray[Any]) -> NDArray[Any]:
@@ -101,7 +110,8 @@ class RegisteredDecoder(Regression):
         views = [_View(*shift)(images) for shift in _DISPLACEMENTS]
         views += map(_View(), variations(small))
         bend, ridge = fit_curve(np.array(views), targets, _PENALTY)
-        decoder = cls(bend, ridge, calibration.layout, Postures.of(images), brightness)
+        grey = {"brightness": brightness, "palest": max(map(blackness, small))}
+        decoder = cls(bend, ridge, calibration.layout, Postures.of(images), grey)
         decoder.lag_s = lag / calibration.rate_hz
         return decoder
 
@@ -116,7 +126,9 @@ class RegisteredDecoder(Regression):
         if self._gate.admits(row):
             small = shrink(row)
             self._features = (
-                self._register(level(small)) if _shows(small, self._brightness) else None
+                self._register(level(darken(small, self._palest)))
+                if _shows(small, self._brightness)
+                else None
             )
         return self._features
 
@@ -157,14 +169,13 @@ class RegisteredDecoder(Regression):
         return (Notice("probe_moved", message),)
 
     def save(self) -> tuple[Settings, Arrays]:
-        return {"brightness": self._brightness}, self._arrays() | {
-            "postures": self._postures.images
-        }
+        grey = {"brightness": self._brightness, "palest": self._palest}
+        return grey, self._arrays() | {"postures": self._postures.images}
 
     @classmethod
     def load(cls, settings: Settings, arrays: Arrays, layout: Layout) -> Self:
-        postures, brightness = Postures(arrays["postures"]), float(settings["brightness"])
-        return cls(Bend.load(arrays), Ridge.load(arrays), layout, postures, brightness)
+        postures = Postures(arrays["postures"])
+        return cls(Bend.load(arrays), Ridge.load(arrays), layout, postures, settings)
 
 
 def _shows(small: Singles, brightness: float) -> bool:

@@ -32,6 +32,19 @@ def level(small: Singles) -> Singles:
     return levelled
 
 
+def blackness(small: Singles) -> float:
+    """Return the darkest cell as a share of the mean, which a change of gain leaves alone."""
+    return max(float(small.min()), 0.0) / float(np.abs(small).mean())
+
+
+def darken(small: Singles, palest: float) -> Singles:
+    """Take off a raised black level, if the `blackness` is clearly over the calibration's most."""
+    if blackness(small) <= palest + 0.1:
+        return small
+    darker: Singles = small - (small.min() - palest * small.mean()) / np.float32(1 - palest)
+    return darker
+
+
 def pooling(count: int, shift: float = 0.0, blur: float = 0.6) -> Singles:
     """Return `count` × `SIZE` Gaussian weights, evenly spread and `blur` of their spacing wide."""
     spacing = SIZE / count
