@@ -1,0 +1,66 @@
+/** The camera on a flat screen: at the avatar's eyes or across the room, turned by a drag or keys. */
+
+import { MathUtils, PerspectiveCamera, Vector3 } from "three";
+
+const KEYS: Record<string, [number, number]> = {
+  ArrowLeft: [1, 0],
+  ArrowRight: [-1, 0],
+  ArrowUp: [0, 1],
+  ArrowDown: [0, -1],
+};
+const VIEWS = {
+  eyes: { fov: 80, yaw: 0, pitch: -0.4 },
+  room: { fov: 45, yaw: 2.2, pitch: -0.2 },
+};
+const ACROSS_M = 2.9;
+
+export class FlatView {
+  readonly camera = new PerspectiveCamera(80, 1, 0.04, 40);
+  name: keyof typeof VIEWS = "eyes";
+  yaw = 0;
+  pitch = 0;
+  private readonly eyes = new Vector3(0, 1.3, 0);
+  private readonly centre = new Vector3(0, 0.9, 0);
+  private heading = 0;
+  private followedS = -Infinity;
+
+  constructor(canvas: HTMLCanvasElement) {
+    canvas.onpointermove = ({ buttons, movementX, movementY }) => {
+      const pace = this.name === "eyes" ? 0.004 : -0.006;
+      if (buttons) this.turn(pace * movementX, pace * movementY);
+    };
+    addEventListener("keydown", ({ key, target }) => {
+      const step = target === document.body && KEYS[key];
+      if (step) this.turn(0.1 * step[0], 0.1 * step[1]);
+    });
+  }
+
+  choose(name: string): void {
+    this.name = name === "room" ? "room" : "eyes";
+    ({ yaw: this.yaw, pitch: this.pitch, fov: this.camera.fov } = VIEWS[this.name]);
+    this.camera.updateProjectionMatrix();
+  }
+
+  /** Keep up with the patient, slowly enough that a tracker's tremor does not shake the picture. */
+  follow(eyes: Vector3, hips: Vector3, heading: number, nowS: number): void {
+    const share = (seconds: number) => 1 - Math.exp((this.followedS - nowS) / seconds);
+    this.eyes.lerp(eyes, share(0.08));
+    this.centre.lerp(hips.clone().lerp(eyes, 0.25), share(1));
+    const turn = heading - this.heading;
+    this.heading += Math.atan2(Math.sin(turn), Math.cos(turn)) * share(1.5);
+    this.followedS = nowS;
+  }
+
+  aim(): void {
+    const { camera } = this;
+    camera.rotation.set(this.pitch, this.heading + this.yaw, 0, "YXZ");
+    if (this.name === "eyes") camera.position.copy(this.eyes);
+    else (camera.position.copy(this.centre), camera.translateZ(ACROSS_M));
+  }
+
+  private turn(left: number, up: number): void {
+    const [lowest, highest] = this.name === "eyes" ? [-1.45, 1.2] : [-0.65, 0.15];
+    this.yaw += left;
+    this.pitch = MathUtils.clamp(this.pitch + up, lowest, highest);
+  }
+}

@@ -1,0 +1,107 @@
+/**
+ * The avatar's material. It blends bones as dual quaternions: the rig has no twist bones, and
+ * blended matrices would wring a turned wrist or a raised shoulder thin.
+ */
+
+import {
+  Color,
+  DoubleSide,
+  MeshStandardMaterial,
+  type MeshStandardMaterialParameters,
+} from "three";
+
+export class SkinUniforms {
+  /** For each bone, the real and the dual part of its move from the T-pose. */
+  readonly moves: { value: Float32Array };
+  /** For each bone, 1 if it is the phantom's. */
+  readonly phantom: { value: Float32Array };
+  readonly tone = { value: new Color() };
+  readonly tint = { value: new Color() };
+  readonly tintShare = { value: 0 };
+  readonly glow = { value: 0 };
+  readonly opacity = { value: 1 };
+  readonly presence = { value: 1 };
+
+  constructor(readonly bones: number) {
+    this.moves = { value: new Float32Array(8 * bones) };
+    this.phantom = { value: new Float32Array(bones) };
+  }
+}
+
+const VERTEX_HEAD = /* glsl */ `
+  attribute vec4 skinIndex, skinWeight;
+  attribute vec2 surface;
+  uniform vec4 moves[2 * BONES];
+  uniform float phantom[BONES];
+  varying vec3 vSurface;
+  vec3 turned(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
+`;
+const VERTEX_NORMAL = /* glsl */ `
+  vec4 real = vec4(0.0), dual = vec4(0.0), first = moves[2 * int(skinIndex.x)];
+  vSurface = vec3(surface, 0.0);
+  for (int k = 0; k < 4; k++) {
+    int bone = int(skinIndex[k]);
+    float weight = dot(first, moves[2 * bone]) < 0.0 ? -skinWeight[k] : skinWeight[k];
+    real += weight * moves[2 * bone];
+    dual += weight * moves[2 * bone + 1];
+    vSurface.z += skinWeight[k] * phantom[bone];
+  }
+  dual /= length(real);
+  real = normalize(real);
+  vec3 objectNormal = turned(real, normal);
+`;
+const VERTEX_POSITION = /* glsl */ `
+  vec3 transformed = turned(real, position)
+    + 2.0 * (real.w * dual.xyz - dual.w * real.xyz + cross(real.xyz, dual.xyz));
+`;
+const FRAGMENT_HEAD = /* glsl */ `
+  uniform vec3 tone, tint;
+  uniform float tintShare, glow, phantomOpacity, presence;
+  varying vec3 vSurface;
+`;
+const FRAGMENT_COLOUR = /* glsl */ `
+  float share = smoothstep(0.1, 0.9, vSurface.z);
+  diffuseColor.a = presence * mix(1.0, phantomOpacity, share);
+  #ifdef SOLID
+    if (diffuseColor.a < 0.99) discard;
+  #else
+    if (diffuseColor.a >= 0.99 || diffuseColor.a < 0.01) discard;
+  #endif
+  diffuseColor.rgb *= vColor.rgb * mix(vec3(1.0), tone, vSurface.x);
+  diffuseColor.rgb = mix(diffuseColor.rgb, tint, tintShare * share);
+  // Light that has passed through skin comes out red, so its shade is warm and never grey.
+  totalEmissiveRadiance = vSurface.x * diffuseColor.rgb * vec3(0.09, 0.03, 0.02)
+    + glow * share * tint;
+`;
+// The inside of a limb, seen where the phantom is faded out, is flat and so reads as its end.
+const FRAGMENT_INSIDE = /* glsl */ `
+  if (!gl_FrontFacing) outgoingLight = 0.7 * diffuseColor.rgb;
+  #include <opaque_fragment>
+`;
+
+/** A `solid` material draws what is opaque, and the other kind draws the rest. */
+export function skinMaterial(
+  uniforms: SkinUniforms,
+  solid: boolean,
+  parameters: MeshStandardMaterialParameters = {},
+): MeshStandardMaterial {
+  const kind = solid ? { side: DoubleSide } : { transparent: true };
+  const material = new MeshStandardMaterial({ vertexColors: true, ...kind, ...parameters });
+  material.defines = { STANDARD: "", BONES: uniforms.bones, ...(solid && { SOLID: "" }) };
+  material.onBeforeCompile = (shader) => {
+    const { bones: _, opacity: phantomOpacity, ...rest } = uniforms;
+    Object.assign(shader.uniforms, rest, { phantomOpacity });
+    shader.vertexShader =
+      VERTEX_HEAD +
+      shader.vertexShader
+        .replace("#include <beginnormal_vertex>", VERTEX_NORMAL)
+        .replace("#include <begin_vertex>", VERTEX_POSITION);
+    shader.fragmentShader =
+      FRAGMENT_HEAD +
+      shader.fragmentShader
+        .replace("#include <color_fragment>", FRAGMENT_COLOUR)
+        .replace("#include <roughnessmap_fragment>", "float roughnessFactor = vSurface.y;")
+        .replace("#include <opaque_fragment>", FRAGMENT_INSIDE);
+  };
+  return material;
+}

@@ -1,0 +1,36 @@
+/** The notes of piano keys. */
+
+const PARTIALS = [0.2, 0.08, 0.04, 0.015];
+const RING_S = 1.6;
+
+export class Sound {
+  private context: AudioContext | null = null;
+  private output: GainNode | null = null;
+
+  /** Browsers allow sound only after a click or a key. */
+  allow(): void {
+    this.context ??= new AudioContext({ latencyHint: "interactive" });
+  }
+
+  play(note: number): void {
+    const { context } = this;
+    if (!context) return;
+    if (!this.output) (this.output = context.createGain()).connect(context.destination);
+    const start = context.currentTime;
+    PARTIALS.forEach((level, partial) => {
+      const frequency = (partial + 1) * 440 * 2 ** ((note - 69) / 12);
+      const tone = new OscillatorNode(context, { frequency });
+      const envelope = new GainNode(context, { gain: 0 });
+      envelope.gain.setValueAtTime(0, start).linearRampToValueAtTime(level, start + 0.005);
+      envelope.gain.exponentialRampToValueAtTime(1e-4, start + RING_S / (partial + 1));
+      tone.connect(envelope).connect(this.output!);
+      tone.start();
+      tone.stop(start + RING_S);
+    });
+  }
+
+  hush(): void {
+    this.output?.disconnect();
+    this.output = null;
+  }
+}
