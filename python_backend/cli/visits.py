@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -64,13 +65,15 @@ def run(
     seed: Annotated[int | None, Option(min=0, max=2**32, help="Repeat the same targets.")] = None,
     lead: Lead = None,
     model: Annotated[Path | None, Option(metavar="FILE", help="A limb model of your own.")] = None,
+    build: Annotated[str | None, Option(help="The avatar's, such as female_slim.")] = None,
+    skin_tone: Annotated[str | None, Option(help="The avatar's, from pale to dark.")] = None,
     as_json: Json = False,
 ) -> None:
     """Run an exercise. Its own keywords are options too, as in --repetitions 5."""
     _visit(
         script, body, patient_from(missing, affected, seated), headless, as_json,
         options=_script_options(context.args), seconds=seconds, port=port, record=record,
-        fast=fast, seed=seed, lead_s=lead, model=model,
+        fast=fast, seed=seed, lead_s=lead, model=model, build=build, skin_tone=skin_tone,
     )  # fmt: skip
 
 
@@ -110,7 +113,7 @@ def _visit(
 
 
 def _tell(event: "Event") -> None:
-    from python_backend.core.events import Noticed, Rated, TrialEnded
+    from python_backend.core.events import Noticed, Paused, Rated, Resumed, TrialEnded
 
     match event:
         case TrialEnded():
@@ -118,6 +121,10 @@ def _tell(event: "Event") -> None:
             line = f"Trial {event.name}: {event.outcome}, {result}."
         case Rated():
             line = f"{event.kind.title()}: {'unanswered' if event.value is None else event.value}."
+        case Paused():
+            line = f"Paused. {event.reason} The therapist resumes, with R in the window."
+        case Resumed():
+            line = "Resumed."
         case Noticed():
             line = event.text or f"{event.subject.title()}: back to normal."
         case _:
@@ -126,9 +133,14 @@ def _tell(event: "Event") -> None:
 
 
 def _companions(headless: bool) -> list["Companion"]:
+    from python_backend.link.web import page
     from python_backend.viewer.launch import window
 
-    return [_signals] if headless else [window, _signals]
+    def announce(address: str) -> None:
+        echo(f"Open {address} for the headset or a flat screen.", err=True)
+
+    served = partial(page, announce=announce)
+    return [served, _signals] if headless else [served, window, _signals]
 
 
 @contextmanager

@@ -22,7 +22,7 @@ class Device(Struct, frozen=True, gc=False):
     def __post_init__(self) -> None:
         if self.tracked and not (
             hypot(*self.position) < _FARTHEST_M
-            and 0.9 < hypot(*self.rotation) < 1.1
+            and 0.99 < hypot(*self.rotation) < 1.01
             and 0.0 <= self.grip <= 1.0
         ):
             raise ValueError("Expected a position in metres, a unit rotation and a grip of 0 to 1")

@@ -12,6 +12,8 @@ Share = Annotated[float, Meta(ge=0.0, le=1.0)]
 Name = Annotated[str, Meta(max_length=64)]
 Number = Annotated[float, Meta(ge=-1e15, le=1e15)]
 Look = Literal["natural", "ghost", "glow"]
+Build = Literal["male_slim", "male_heavy", "female_slim", "female_heavy"]
+SkinTone = Literal["pale", "light", "medium", "tan", "brown", "dark"]
 
 SCENERIES = ("calm_room",)
 """The scenes that every client has."""

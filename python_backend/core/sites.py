@@ -9,6 +9,12 @@ _PARTS = {
     "arm": ("shoulder", "upper_arm", "forearm", "hand"),
     "leg": ("hip", "thigh", "shank", "foot"),
 }
+_BONES = {
+    "shoulder": "Shoulder", "upper_arm": "UpperArm", "forearm": "LowerArm", "hand": "Hand",
+    "hip": "UpperLeg", "thigh": "UpperLeg", "shank": "LowerLeg", "foot": "Foot",
+}  # fmt: skip
+_TRUNK_BONES = {"head": "Head", "chest": "UpperChest", "hips": "Hips"}
+_TRUNK_JOINTS = {"head": "Head", "chest": "SpineShoulder", "hips": "SpineBase"}
 # Each site's chain, and how far out along it the site is.
 _SITES = {
     f"{chain.side}_{part}": (chain, level)
@@ -23,7 +29,8 @@ class Sites:
     def __init__(self, patient: Patient) -> None:
         self._missing = patient.missing_joints
         self._names = {name: name for name in (*_SITES, "chest")}
-        for role, chains in (("phantom", patient.phantom_chains), ("sound", patient.sound_chains)):
+        phantom, sound = patient.phantom_chains, patient.sound_chains
+        for role, chains in (("phantom", phantom), ("affected", phantom), ("sound", sound)):
             for chain in chains:
                 for part in _PARTS[chain.kind]:
                     self._names.setdefault(f"{role}_{part}", f"{chain.side}_{part}")
@@ -35,19 +42,26 @@ class Sites:
         if name in self._names:
             return self._names[name]
         role, _, part = name.partition("_")
-        if role in ("phantom", "sound") and f"left_{part}" in _SITES:
+        if role in ("phantom", "affected", "sound") and f"left_{part}" in _SITES:
             raise ScriptError(
                 f"This patient has no {role} {_SITES[f'left_{part}'][0].kind}, so there is no "
                 f"{name!r}. Choose another exercise, or check --missing and --affected."
             )
         raise ScriptError(no_such("body site", name, self._names))
 
+    def anchors(self) -> dict[str, str]:
+        """Return the Humanoid bone that each name means."""
+        sided = {name: site.split("_", 1) for name, site in self._names.items() if site != "chest"}
+        return _TRUNK_BONES | {n: side.title() + _BONES[part] for n, (side, part) in sided.items()}
+
+    def bone(self, name: str) -> str:
+        return _TRUNK_BONES.get(name) or self.anchors()[self.resolve(name)]
+
     def joint(self, name: str) -> int:
         """Return the sensed joint at the far end of the site."""
-        site = self.resolve(name)
-        if site == "chest":
-            return INDEX["SpineShoulder"]
-        chain, level = _SITES[site]
+        if name in _TRUNK_JOINTS:
+            return INDEX[_TRUNK_JOINTS[name]]
+        chain, level = _SITES[self.resolve(name)]
         return (chain.root, *chain.joints)[level]
 
     def limb_end(self, name: str) -> Chain:

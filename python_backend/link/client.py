@@ -13,11 +13,13 @@ from python_backend.core.commands import Command
 from python_backend.core.errors import LimbwiseError
 from python_backend.core.events import Event
 from python_backend.core.frame import Frame
+from python_backend.core.poses import Poses
 from python_backend.core.scene import Scene
 from python_backend.link.messages import (
     DEFAULT_PORT,
     FRAME_TOPIC,
     HOST,
+    PATIENT_PING_S,
     PING_S,
     PROTOCOL,
     RESEND_S,
@@ -38,15 +40,22 @@ _decode_frame = msgpack.Decoder(Frame).decode
 
 
 class Client:
-    """Call `poll` a few times a second or more. It reconnects by itself."""
+    """Call `poll` a few times a second, or ten times as the patient. It reconnects by itself."""
 
     def __init__(
-        self, port: int = DEFAULT_PORT, role: Role = "observer", capabilities: tuple[str, ...] = ()
+        self,
+        port: int = DEFAULT_PORT,
+        role: Role = "observer",
+        capabilities: tuple[str, ...] = (),
+        sceneries: tuple[str, ...] = (),
+        prefabs: tuple[str, ...] = (),
     ) -> None:
         self.frame: Frame | None = None
         self.scene: Scene | None = None
         self.welcome: Welcome | None = None
-        self._hello = Hello(PROTOCOL, token_hex(8), role, list(capabilities))
+        self.refusal: Refused | None = None  # The last one.
+        self._hello = Hello(PROTOCOL, token_hex(8), role, [*capabilities], [*sceneries], [*prefabs])
+        self._ping_s = PATIENT_PING_S if role == "patient" else PING_S
         self._context = zmq.Context()
         self._frames = self._context.socket(zmq.SUB)
         self._frames.subscribe(FRAME_TOPIC)
@@ -81,6 +90,10 @@ class Client:
         if self._greeted:
             self._say(request)
 
+    def send_poses(self, poses: Poses) -> None:
+        if self._greeted:
+            self._say(poses)
+
     def poll(self, seconds: float = 0.0) -> list[Event]:
         """Bring `frame` and `scene` up to date, waiting up to `seconds`, and return new events."""
         self._keep_in_touch()
@@ -108,6 +121,8 @@ class Client:
                 self._greeted, self._spoke_s = False, -inf
             case Refused(code="version" | "full"):
                 raise LimbwiseError(message.reason)
+            case Refused():
+                self.refusal = message
             case Ack():
                 self._requests.pop(message.id, None)
             case Report(id=id_, body=body):
@@ -122,7 +137,7 @@ class Client:
 
     def _keep_in_touch(self) -> None:
         waiting = self._requests or not self._greeted
-        if perf_counter() - self._spoke_s < (RESEND_S if waiting else PING_S):
+        if perf_counter() - self._spoke_s < min(RESEND_S if waiting else inf, self._ping_s):
             return
         messages: list[FromClient] = [*self._requests.values()] or [Ping()]
         if all(self._say(message) for message in (messages if self._greeted else [self._hello])):

@@ -9,15 +9,28 @@ from msgspec import DecodeError, msgpack
 from msgspec.structs import replace
 
 from python_backend import __version__
-from python_backend.body.humanoid import BONE_NAMES, BONE_PARENT
+from python_backend.body.humanoid import BONE, BONE_NAMES, BONE_PARENT
 from python_backend.body.skeleton import JOINT_NAMES, PARENT
 from python_backend.body.vectors import norm
-from python_backend.core.commands import Answer, Command, Stop
+from python_backend.core.commands import (
+    Answer,
+    Command,
+    Contact,
+    Grab,
+    Pause,
+    Resume,
+    Set,
+    Signal,
+    Stop,
+)
+from python_backend.core.errors import no_such
 from python_backend.core.events import Event, Vibrated
+from python_backend.core.poses import Poses
 from python_backend.core.scene import Scene
 from python_backend.link.messages import (
     CAPABILITIES,
     MAX_MESSAGE_BYTES,
+    PATIENT_SILENCE_S,
     PROTOCOL,
     RESEND_S,
     SILENCE_S,
@@ -35,6 +48,11 @@ from python_backend.link.messages import (
 MAX_CLIENTS = 32
 MAX_UNACKNOWLEDGED = 512
 _REMEMBERED_COMMANDS = 4096
+_ALLOWED: dict[Role, tuple[type, ...]] = {
+    "observer": (Stop, Pause),
+    "therapist": (Stop, Pause, Resume, Answer, Set, Signal),
+    "patient": (Stop, Pause, Answer, Set, Signal, Contact, Grab, Poses),
+}
 
 _decode = msgpack.Decoder(FromClient).decode
 _encode = msgpack.Encoder().encode
@@ -53,6 +71,7 @@ class Hub:
 
     def __init__(self, send: Callable[[bytes, bytes], None]) -> None:
         self.refused = 0
+        self.patient: Hello | None = None  # The patient's client, while it keeps in touch.
         self._send = send
         self._visit = token_hex(8)
         self._scene = Scene()
@@ -75,8 +94,8 @@ class Hub:
     def has(self, role: Role) -> bool:
         return any(client.hello.role == role for client in self._clients.values())
 
-    def receive(self, now_s: float, sender: bytes, data: bytes) -> Command | None:
-        """Handle one message, and return the command in it if that is new and allowed."""
+    def receive(self, now_s: float, sender: bytes, data: bytes) -> Command | Poses | None:
+        """Handle one message, and return the command or poses in it if new and allowed."""
         try:
             if len(data) > MAX_MESSAGE_BYTES:
                 raise DecodeError(f"it is over {MAX_MESSAGE_BYTES} bytes")
@@ -92,11 +111,21 @@ class Hub:
             self._say(sender, Refused("hello_first", "This backend does not know you. Say hello."))
             return None
         client.heard_s = now_s
+        if client.hello.role == "patient":
+            self.patient = client.hello
+        if isinstance(message, Poses):
+            return message if self._allows(sender, client.hello, message) else None
         if isinstance(message, Ack):
             client.unacknowledged.pop(message.id, None)
         elif isinstance(message, Request):
             return self._command(sender, client.hello, message)
         return None
+
+    def forget(self, address: bytes) -> None:
+        """Drop a client that has gone. A transport that sees a connection close may say so."""
+        client = self._clients.pop(address, None)
+        if client and client.hello is self.patient:
+            self.patient = None
 
     def refuse(self, sender: bytes, refusal: Refused) -> None:
         self.refused += 1
@@ -122,9 +151,11 @@ class Hub:
     def tend(self, now_s: float) -> None:
         """Resend what is overdue, and forget clients that have gone."""
         for address, client in list(self._clients.items()):
-            waiting = client.unacknowledged
-            if now_s - client.heard_s > SILENCE_S or len(waiting) > MAX_UNACKNOWLEDGED:
-                del self._clients[address]
+            waiting, silent_s = client.unacknowledged, now_s - client.heard_s
+            if client.hello is self.patient and silent_s > PATIENT_SILENCE_S:
+                self.patient = None
+            if silent_s > SILENCE_S or len(waiting) > MAX_UNACKNOWLEDGED:
+                self.forget(address)
             elif not waiting:
                 client.resent_s = now_s
             elif now_s - client.resent_s > RESEND_S:
@@ -143,17 +174,25 @@ class Hub:
                 f"{PROTOCOL}. Upgrade the {older}."
             )
             return self.refuse(sender, Refused("version", reason))
+        if hello.role == "patient" and self.patient and self.patient.client != hello.client:
+            reason = "Another client is the patient's. Close that one, or join as an observer."
+            return self.refuse(sender, Refused("taken", reason))
         client = _Client(hello, now_s, now_s)
         for address, known in list(self._clients.items()):
             if known.hello.client == hello.client:
                 client.unacknowledged = {
                     id_: report
-                    for id_, report in self._clients.pop(address).unacknowledged.items()
+                    for id_, report in known.unacknowledged.items()
                     if not isinstance(report.body, Scene)
                 }
+                self.forget(address)
+            elif address == sender or known.hello.role == hello.role == "patient":
+                self.forget(address)
         if len(self._clients) >= MAX_CLIENTS:
             return self.refuse(sender, Refused("full", f"{MAX_CLIENTS} clients are connected."))
         self._clients[sender] = client
+        if hello.role == "patient":
+            self.patient = hello
         lengths = [norm(offset) for offset in self._scene.offsets]
         return self._say(
             sender,
@@ -169,10 +208,21 @@ class Hub:
             return None
         self._done.append((hello.client, request.id))
         command = request.body
-        if hello.role == "observer" and not isinstance(command, Stop):
-            self.refuse(sender, Refused("forbidden", "An observer may only stop the visit."))
+        if not self._allows(sender, hello, command):
             return None
-        return replace(command, by=hello.role) if isinstance(command, Answer) else command
+        needs_bone = isinstance(command, Contact) or (isinstance(command, Grab) and command.bone)
+        if isinstance(command, Contact | Grab) and needs_bone and command.bone not in BONE:
+            self.refuse(sender, Refused("malformed", no_such("bone", command.bone, BONE)))
+            return None
+        signed = isinstance(command, Answer | Pause | Signal)
+        return replace(command, by=hello.role) if signed else command
+
+    def _allows(self, sender: bytes, hello: Hello, message: Command | Poses) -> bool:
+        allowed = isinstance(message, _ALLOWED[hello.role])
+        if not allowed:
+            reason = f"The {hello.role} may not send {message.__struct_config__.tag!r}."
+            self.refuse(sender, Refused("forbidden", reason))
+        return allowed
 
     def _say(self, address: bytes, message: FromBackend) -> None:
         self._send(address, _encode(message))

@@ -28,7 +28,7 @@ Id = Annotated[int, Meta(ge=0)]
 
 class Hello(Struct, frozen=True, tag="hello"):
     protocol: int
-    client: Name  # The same for as long as the client runs, and different on every run.
+    client: Annotated[str, Meta(min_length=1, max_length=64)]  # New on every run of the client.
     role: Role = "observer"
     capabilities: Annotated[list[Name], Meta(max_length=64)] = []
     sceneries: list[Name] = []  # What it can show besides the built-in names.

@@ -11,6 +11,7 @@ import zmq
 
 from python_backend.core.commands import Command
 from python_backend.core.errors import LimbwiseError
+from python_backend.core.poses import Poses
 from python_backend.link.hub import Hub
 from python_backend.link.messages import FRAME_TOPIC, HOST, Refused
 
@@ -82,8 +83,8 @@ class Server:
         for transport in self.transports:
             transport.publish(frame)
 
-    def poll(self) -> list[Command]:
-        """Handle what clients have sent, and return their new commands."""
+    def poll(self) -> list[Command | Poses]:
+        """Handle what clients have sent, and return their new commands and poses."""
         commands = []
         now_s = perf_counter()  # Clients live in real time, whatever the visit's clock does.
         for _ in range(_MOST_PER_POLL):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from python_backend.core.samples import BodySample
 from python_backend.sensors.driver import Driver
+from python_backend.sensors.headset import HeadsetDriver
 
 
 def _kinect() -> Driver[BodySample]:
@@ -12,5 +13,15 @@ def _kinect() -> Driver[BodySample]:
     return KinectDriver()
 
 
-BODY_DEVICES: dict[str, Callable[[], Driver[BodySample]]] = {"kinect": _kinect}
+def _vmc() -> Driver[BodySample]:
+    from python_backend.sensors.vmc import VmcDriver
+
+    return VmcDriver()
+
+
+BODY_DEVICES: dict[str, Callable[[], Driver[BodySample]]] = {
+    "kinect": _kinect,
+    "headset": HeadsetDriver,
+    "vmc": _vmc,
+}
 """What `--body` accepts besides a file and `sim`. Each call returns a driver not yet open."""

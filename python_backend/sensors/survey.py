@@ -12,7 +12,7 @@ from msgspec import Struct
 from python_backend.core.clock import RealClock
 from python_backend.core.errors import LimbwiseError
 from python_backend.core.samples import BodySample
-from python_backend.sensors import kinect
+from python_backend.sensors import kinect, vmc
 from python_backend.sensors.catalogue import BODY_DEVICES
 from python_backend.sensors.driver import Driver
 
@@ -48,6 +48,12 @@ def _advise_on_view(samples: Sequence[BodySample]) -> list[str]:
     return fixes
 
 
+def _advise_on_vmc(samples: Sequence[BodySample]) -> list[str]:
+    if any(sample.bodies for sample in samples):
+        return []
+    return ["It sends no body. Have it send bones, or a headset with its controllers or trackers."]
+
+
 DEVICES = (
     Device(
         "kinect",
@@ -55,6 +61,13 @@ DEVICES = (
         kinect.RATE_HZ,
         "Give it a USB 3.0 controller of its own, and close other busy programs.",
         _advise_on_view,
+    ),
+    Device(
+        "vmc",
+        BODY_DEVICES["vmc"],
+        vmc.RATE_HZ,
+        "Raise the sender's rate, and close other busy programs.",
+        _advise_on_vmc,
     ),
 )
 

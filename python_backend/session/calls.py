@@ -6,18 +6,36 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from python_backend.core.movement import Movement
-from python_backend.core.scene import PhantomStyle, Share
+from python_backend.core.scene import Build, Number, PhantomStyle, Share, SkinTone
+from python_backend.core.scene import Name as SharedName
 
 Seconds = Annotated[float, Meta(ge=0.0, le=24 * 3600.0)]
 Name = Annotated[str, Meta(max_length=100)]
 Text = Annotated[str, Meta(max_length=500)]
+Metres = Annotated[float, Meta(ge=-20.0, le=20.0)]
+Span = Annotated[float, Meta(ge=0.3, le=10.0)]
 
 
 class IsTouched(Struct, frozen=True, tag=True):
     target: int
 
 
-Test = IsTouched
+class IsProp(Struct, frozen=True, tag=True):
+    prop: int
+    state: Literal["touched", "touching", "held", "released"]
+
+
+class IsHeard(Struct, frozen=True, tag=True):
+    kind: Literal["signal", "contact"]
+    name: SharedName
+    since: int  # What `Listen` replied.
+
+
+class IsCoachDone(Struct, frozen=True, tag=True):
+    pass
+
+
+Test = IsTouched | IsProp | IsHeard | IsCoachDone
 
 
 class Wait(Struct, frozen=True, tag=True):
@@ -77,6 +95,104 @@ class Teach(Struct, frozen=True, tag=True):
     movement: Movement
 
 
+class Spot(Struct, frozen=True):
+    """From where the patient's chest began, or from a body site now, along their first facing."""
+
+    right: Metres
+    up: Metres
+    forward: Metres
+    near: Name | None
+
+
+class ShowProp(Struct, frozen=True, tag=True):
+    name: SharedName
+    spot: Spot
+    scale: Annotated[float, Meta(ge=0.01, le=100.0)]
+    colour: Name
+    grabbable: bool
+    note: Annotated[int, Meta(ge=0, le=127)]
+
+
+class MoveProp(Struct, frozen=True, tag=True):
+    prop: int
+    spot: Spot
+
+
+class AttachProp(Struct, frozen=True, tag=True):
+    prop: int
+    anchor: Name | None
+
+
+class AlterProp(Struct, frozen=True, tag=True):
+    prop: int
+    depth: Share | None = None
+    colour: Name | None = None
+
+
+class HideProp(Struct, frozen=True, tag=True):
+    prop: int
+
+
+class SetScenery(Struct, frozen=True, tag=True):
+    name: SharedName
+
+
+class ShowMirror(Struct, frozen=True, tag=True):
+    distance: Span
+    width: Span
+    height: Span
+
+
+class HideMirror(Struct, frozen=True, tag=True):
+    pass
+
+
+class ShowCoach(Struct, frozen=True, tag=True):
+    clip: bytes
+    speed: Annotated[float, Meta(ge=0.1, le=4.0)]
+    repeat: bool
+    distance: Span
+    right: Metres
+    facing: bool
+
+
+class HideCoach(Struct, frozen=True, tag=True):
+    pass
+
+
+class Dress(Struct, frozen=True, tag=True):
+    """Chooses the avatar. What is None stays as it is."""
+
+    build: Build | None = None
+    skin_tone: SkinTone | None = None
+
+
+class SetParameter(Struct, frozen=True, tag=True):
+    name: SharedName
+    value: Number
+
+
+class GetParameter(Struct, frozen=True, tag=True):
+    name: SharedName
+
+
+class Announce(Struct, frozen=True, tag=True):
+    name: SharedName
+    value: Number
+
+
+class Listen(Struct, frozen=True, tag=True):
+    """Replies with a mark that is earlier than all that was heard since the last wait."""
+
+
+class Recall(Struct, frozen=True, tag=True):
+    heard: IsHeard
+
+
+class Loading(Struct, frozen=True, tag=True):
+    """The script is about to read a file, which may take longer than the watchdog allows."""
+
+
 class Locate(Struct, frozen=True, tag=True):
     site: Name
 
@@ -95,9 +211,14 @@ class Finish(Struct, frozen=True, tag=True):
     error: str | None = None
 
 
+Furnish = (
+    ShowProp | MoveProp | AttachProp | AlterProp | HideProp | SetScenery | ShowMirror | HideMirror
+    | ShowCoach | HideCoach | Dress
+)  # fmt: skip
 Call = (
     Wait | Ask | Restyle | BeginTrial | EndTrial | ShowTarget | HideTarget | Vibrate | Say
-    | Prompt | Teach | Locate | Orient | Now | Finish
+    | Prompt | Teach | Locate | Orient | Now | Finish | Furnish | SetParameter | GetParameter
+    | Announce | Listen | Recall | Loading
 )  # fmt: skip
 Send = Callable[[Call], Any]
 

@@ -10,21 +10,35 @@ from python_backend.core.scene import Cue
 from python_backend.session import calls
 from python_backend.session.calls import Reply
 from python_backend.session.framer import Framer
+from python_backend.session.furnisher import Furnisher
+from python_backend.session.guard import Guard
 from python_backend.session.puppet import Puppet
 from python_backend.session.stage import Stage
 
 
 class Director:
-    def __init__(self, stage: Stage, puppet: Puppet, framer: Framer) -> None:
-        self.answerable = False  # Whether any client can answer a question.
+    def __init__(self, stage: Stage, puppet: Puppet, framer: Framer, guard: Guard) -> None:
+        self.furnisher = Furnisher(stage, framer, guard)
         self.waiting = False
         self.has_waited = False
         self._stage, self._puppet, self._framer = stage, puppet, framer
+        self._guard = guard
+        self._held: calls.Call | None = None  # Made during a pause, and put off until its end.
+        self._heard = 0  # How much had been heard when the last wait ended.
         self._reply: Reply | None = None
         self._tests: list[calls.Test] = []
         self._until_s = inf
 
+    @property
+    def blocked(self) -> bool:
+        """Whether the script is waiting for the step, and not running its own lines."""
+        return self.waiting or self._held is not None
+
     def take(self, call: calls.Call) -> None:
+        # A late buzz is worse than none, so that goes ahead and the stage drops it.
+        if self._stage.paused and not isinstance(call, calls.Vibrate):
+            self._held = call
+            return
         try:
             value = self._carry_out(call)
         except LimbwiseError as error:
@@ -36,36 +50,55 @@ class Director:
         question = self._stage.scene.question
         if question and question.id == answer.question:
             self._stage.close_question(answer.value, answer.by)
-            self._resume(answer.value)
+            self._end_wait(answer.value)
 
     def reply(self) -> Reply | None:
         """Return what the script is owed now, if anything."""
         stage = self._stage
-        if self.waiting:
-            expired = stage.now_s >= self._until_s
+        if self._held is not None and not stage.paused:
+            call, self._held = self._held, None
+            self.take(call)
+        if self.waiting and not stage.paused:
+            expired = stage.active_s >= self._until_s
             if stage.scene.question:
-                if expired or not self.answerable:
+                if expired or not self._guard.audience.answerable:
                     stage.close_question(None)
-                    self._resume(None)
+                    self._end_wait(None)
             elif (met := any(map(self._holds, self._tests))) or expired:
-                self._resume(met)
+                self._end_wait(met)
         self.has_waited |= self.waiting
         reply, self._reply = self._reply, None
         return reply
 
     def _holds(self, test: calls.Test) -> bool:
-        return test.target in self._stage.touched
+        stage, props, coach = self._stage, self.furnisher.props, self.furnisher.coach
+        match test:
+            case calls.IsTouched(target):
+                return target in stage.touched
+            case calls.IsProp(number, "touched"):
+                return number in props.touched
+            case calls.IsProp(number, "touching"):
+                return props.touching(number)
+            case calls.IsProp(number, state):
+                prop = props.find(number)
+                return bool(prop and prop.bone) == (state == "held")
+            case calls.IsHeard(kind, name, since):
+                return stage.heard(kind, name, since) is not None
+            case calls.IsCoachDone():
+                return coach is None or coach.has_finished(stage.active_s)
 
     def _carry_out(self, call: calls.Call) -> Any:
         stage = self._stage
+        if isinstance(call, calls.Furnish):
+            return self.furnisher.carry_out(call)
         match call:
             case calls.Wait(tests, seconds):
                 if seconds is None and not tests:
                     raise ScriptError("A rest needs a length, as in session.rest(3).")
-                self._pause(tests, inf if seconds is None else seconds)
+                self._wait(tests, inf if seconds is None else seconds)
             case calls.Ask(kind, text, seconds):
                 stage.ask(kind, text)
-                self._pause([], seconds)
+                self._wait([], seconds)
             case calls.Restyle(style):
                 self._puppet.phantom.restyle(style)
                 stage.change(phantom=style)
@@ -94,15 +127,25 @@ class Director:
                     raise ScriptError(no_such("bone", bone, BONE_NAMES))
                 return self._framer.rotation(BONE[bone])
             case calls.Now():
-                return stage.now_s
-            case calls.Finish():
-                pass  # The step's business.
+                return stage.active_s
+            case calls.SetParameter(name, value):
+                stage.set_parameter(name, value)
+            case calls.GetParameter(name):
+                return stage.scene.parameters.get(name)
+            case calls.Announce(name, value):
+                stage.signal(name, value, "script")
+            case calls.Listen():
+                return self._heard
+            case calls.Recall(heard):
+                return stage.heard(heard.kind, heard.name, heard.since)
+            case calls.Finish() | calls.Loading():
+                pass  # The step's business, and the watchdog's.
             case _:
                 assert_never(call)
         return None
 
-    def _pause(self, tests: list[calls.Test], seconds: float) -> None:
-        self.waiting, self._tests, self._until_s = True, tests, self._stage.now_s + seconds
+    def _wait(self, tests: list[calls.Test], seconds: float) -> None:
+        self.waiting, self._tests, self._until_s = True, tests, self._stage.active_s + seconds
 
-    def _resume(self, value: Any) -> None:
-        self.waiting, self._reply = False, Reply(value)
+    def _end_wait(self, value: Any) -> None:
+        self.waiting, self._reply, self._heard = False, Reply(value), self._stage.hearings

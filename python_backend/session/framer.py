@@ -2,20 +2,19 @@
 
 from math import inf
 from operator import itemgetter
-from struct import unpack_from
+from struct import pack, unpack_from
 
 import numpy as np
 from numpy.typing import NDArray
 
-from python_backend.body.humanoid import BONE_COUNT, BONE_JOINT
+from python_backend.body.humanoid import BONE, BONE_COUNT, BONE_JOINT, BONE_PARENT
 from python_backend.body.posture import BASE, STANDING
-from python_backend.body.quaternions import Quat
+from python_backend.body.quaternions import IDENTITY, Quat, inverse, multiply, nearest_sign, rotate
 from python_backend.body.skeleton import JOINT_COUNT, STANDARD_LENGTH, T_POSE, Pose, assemble
 from python_backend.body.solver import Solver
-from python_backend.body.vectors import scale
+from python_backend.body.vectors import Vec, add, scale
 from python_backend.core.frame import Frame, pack_floats
 from python_backend.core.patient import FILLED
-from python_backend.sensors.fusion.room import Room
 from python_backend.session.puppet import Figure
 
 HOLD_S = 0.5
@@ -27,11 +26,12 @@ _FARTHEST_AHEAD_S = 0.04
 _per_bone = itemgetter(*BONE_JOINT)
 _UNSEEN = bytes([FILLED] * JOINT_COUNT)
 _SPLIT = 4 * BONE_COUNT
+_HEAD = BONE["Head"]
 
 
 class Framer:
     def __init__(self) -> None:
-        self.room: Room | None = None
+        self.head: Quat | None = None  # The headset's rotation, while there is one.
         self.pose: Pose = assemble(T_POSE[BASE], list(map(scale, STANDING, STANDARD_LENGTH)))
         self._solver = Solver()
         self._seq = -1
@@ -41,29 +41,28 @@ class Framer:
         self._arrived_s = -inf
         self._interval_s = inf
         self._packed = self._before = _pack(Solver(), 0.0, self.pose)
-        self._provenance = _UNSEEN
+        self.provenance = _UNSEEN
         self._fresh = False
         self._line: tuple[NDArray[np.float32], NDArray[np.float32]] | None = None
 
-    def take(self, now_s: float, figure: Figure) -> None:
-        """Make `figure` the one that frames show."""
+    def take(self, now_s: float, figure: Figure, pose: Pose) -> None:
+        """Make `figure`, which in the room has this `pose`, the one that frames show."""
         body = figure.body
-        if self.room is None:
-            self.room, self._presence = Room(body), 1.0
+        if self._arrived_s == -inf:
+            self._presence = 1.0
         else:
             self._interval_s = body.captured_s - self._captured_s
-        self.pose = self.room.place(figure.pose, body)
+        self.pose = pose
         self._before, self._packed = self._packed, _pack(self._solver, body.captured_s, self.pose)
         self._captured_s, self._arrived_s = body.captured_s, now_s
-        self._provenance = bytes(figure.provenance)
+        self.provenance = bytes(figure.provenance)
         self._fresh, self._line = True, None
 
-    def frame(self, now_s: float, unseen_s: float) -> Frame:
+    def frame(self, now_s: float, unseen_s: float, coach: bytes = b"") -> Frame:
         """Return the next frame, given how long it is since the patient was in view."""
         elapsed_s, self._made_s = now_s - self._made_s, now_s
-        change = (
-            elapsed_s / FADE_IN_S if self.room and unseen_s < HOLD_S else -elapsed_s / FADE_OUT_S
-        )
+        seen = self._arrived_s > -inf and unseen_s < HOLD_S
+        change = elapsed_s / FADE_IN_S if seen else -elapsed_s / FADE_OUT_S
         self._presence = min(max(self._presence + change, 0.0), 1.0)
         fresh, self._fresh = self._fresh, False
         (rotations, positions), root = self._packed, self.pose[BASE]
@@ -74,17 +73,34 @@ class Framer:
             rotations, positions = ahead[:_SPLIT].tobytes(), ahead[_SPLIT:].tobytes()
             x, y, z = ahead[_SPLIT : _SPLIT + 3].tolist()
             root = (x, y, z)
-        provenance = self._provenance
+        provenance = self.provenance
         if now_s - self._arrived_s > max(4 * _FARTHEST_AHEAD_S, 2 * min(self._interval_s, HOLD_S)):
             provenance = bytes(max(origin, FILLED) for origin in provenance)
         self._seq += 1
         return Frame(
             self._seq, now_s, self._captured_s, fresh, self._presence, root,
-            rotations, bytes(_per_bone(provenance)), positions, provenance,
+            self._looking(rotations), bytes(_per_bone(provenance)), positions, provenance, coach,
         )  # fmt: skip
 
     def rotation(self, bone: int) -> Quat:
-        return unpack_from("<4f", self._packed[0], 16 * bone)
+        return unpack_from("<4f", self._looking(self._packed[0]), 16 * bone)
+
+    def placement(self, bone: int, offsets: list[Vec]) -> tuple[Vec, Quat]:
+        """Return where a bone starts in the room, and its absolute rotation."""
+        if bone == 0:
+            return self.pose[BASE], self.rotation(0)
+        start, turn = self.placement(BONE_PARENT[bone], offsets)
+        return add(start, rotate(turn, offsets[bone])), multiply(turn, self.rotation(bone))
+
+    def _looking(self, rotations: bytes) -> bytes:
+        """Return the rotations with the head turned as the headset is."""
+        if self.head is None:
+            return rotations
+        neck = IDENTITY
+        for bone in range(_HEAD):  # The spine comes first, from the hips up.
+            neck = multiply(neck, unpack_from("<4f", rotations, 16 * bone))
+        head = pack("<4f", *nearest_sign(multiply(inverse(neck), self.head), IDENTITY))
+        return rotations[: 16 * _HEAD] + head + rotations[16 * _HEAD + 16 :]
 
     def _extrapolate(self, ahead_s: float) -> NDArray[np.float32]:
         if self._line is None:

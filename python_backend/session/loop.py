@@ -10,12 +10,14 @@ from msgspec import msgpack
 from python_backend.actuators.driver import Actuator
 from python_backend.core.clock import Clock, VirtualClock
 from python_backend.core.events import Event
+from python_backend.core.poses import Poses
 from python_backend.formats.recording import Recorder
 from python_backend.link.server import Server
 from python_backend.sensors.driver import Driver
 from python_backend.session.calls import Start
+from python_backend.session.guard import Audience
 from python_backend.session.script_process import ScriptProcess
-from python_backend.session.step import Audience, End, Input, Outcome, Problem, Step, StepRecord
+from python_backend.session.step import End, Input, Outcome, Problem, Step, StepRecord
 
 _encode = msgpack.Encoder().encode
 _SCRIPT_POLL_S = 0.05
@@ -34,8 +36,9 @@ class Loop:
     seconds: float = inf
     stop_reason: Callable[[], str | None]
     on_event: Callable[[Event], None]
+    opening: list[Input] = field(default_factory=list)  # For the first step.
     _started: bool = False
-    _answerable: bool = False
+    _audience: object = None
     _problems: dict[str, str] = field(default_factory=dict)
     _until_s: float = inf
 
@@ -61,7 +64,7 @@ class Loop:
         due_s = min(step.due_s, self.body.due_s)
         if not isinstance(self.clock, VirtualClock):
             self.server.wait(due_s - self.clock.now())
-        elif self.script.thinking:
+        elif self.script.thinking or step.stage.paused:
             self.server.wait(_SCRIPT_POLL_S)
         else:
             self.clock.advance_to(due_s)
@@ -71,10 +74,15 @@ class Loop:
     def _gather(self, now_s: float) -> list[Input]:
         body, recorder = self.body, self.recorder
         spent = body.finished  # Asked first, so that the last sample gets a step of its own.
-        inputs: list[Input] = [*body.read(now_s), *self.server.poll()]
-        if self._answerable != (answerable := self.server.hub.answerable):
-            self._answerable = answerable
-            inputs.append(Audience(answerable))
+        real, hub = not isinstance(self.clock, VirtualClock), self.server.hub
+        inputs, self.opening = self.opening, []
+        # Poses come in real time, so on a virtual clock they would seem to keep failing.
+        said = [item for item in self.server.poll() if real or not isinstance(item, Poses)]
+        if self._audience != (audience := (hub.answerable, hello := hub.patient)):
+            self._audience = audience
+            who = (hello.client, (*hello.sceneries,), (*hello.prefabs,)) if hello else ("", (), ())
+            inputs.append(Audience(hub.answerable, *who, real and body.live))
+        inputs += [*body.read(now_s), *said]
         if self._problems.get(body.name, "") != (problem := body.problem or ""):
             self._problems[body.name] = problem
             inputs.append(Problem(body.name, problem))
@@ -111,7 +119,7 @@ class Loop:
                 recorder.add("event", now_s, _encode(report))
         if outcome.reply:
             self.script.reply(outcome.reply)
-        elif step.director.waiting or step.script_finished:
+        elif step.director.blocked or step.script_finished:
             self.script.waits()
         if not self._started and step.stage.scene.status == "running":
             self._started = True

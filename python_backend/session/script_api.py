@@ -3,58 +3,37 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from python_backend.body.vectors import Vec
 from python_backend.core.errors import ScriptError
+from python_backend.core.scene import Build, SkinTone
 from python_backend.session import calls
 from python_backend.session.calls import Send
 from python_backend.session.script_phantom import Phantom
+from python_backend.session.script_things import Coach, Condition, Prop, Signal, Target, hex_colour
 
 if TYPE_CHECKING:
     from pyquaternion import Quaternion
 
 
-class Condition:
-    """Something to wait for. Join two with `|`; test one now with `if`."""
-
-    def __init__(self, send: Send, *tests: calls.Test) -> None:
-        self._send, self.tests = send, list(tests)
-
-    def __or__(self, other: "Condition") -> "Condition":
-        return Condition(self._send, *self.tests, *other.tests)
-
-    def __bool__(self) -> bool:
-        return bool(self._send(calls.Wait(self.tests, 0.0)))
-
-
-class Target:
-    """A ball in the room. It goes when its trial ends."""
-
-    def __init__(self, send: Send, number: int) -> None:
-        self._send, self._number = send, number
-        self.touched = Condition(send, calls.IsTouched(number))
-
-    def hide(self) -> None:
-        self._send(calls.HideTarget(self._number))
-
-
 @dataclass(slots=True)
 class Trial:
     name: str
-    outcome: str = ""  # Once it has ended: "completed", or "void" if tracking was lost.
+    outcome: str = ""  # Once it has ended: "completed", or "void" after a pause or lost tracking.
 
 
 class Session:
     """One visit. Time passes for a script only in `wait_for`, `rest` and questions."""
 
-    def __init__(self, send: Send) -> None:
-        self._send = send
+    def __init__(self, send: Send, folder: Path = Path()) -> None:
+        self._send, self._folder = send, folder
         self.phantom = Phantom(send)
 
     @property
     def seconds(self) -> float:
-        """How long the visit has run."""
+        """How long the visit has run, not counting pauses."""
         return float(self._send(calls.Now()))
 
     @contextmanager
@@ -84,6 +63,75 @@ class Session:
         """
         call = calls.ShowTarget(for_, reach, radius, right_degrees, up_degrees)
         return Target(self._send, self._send(call))
+
+    def show_prop(
+        self,
+        name: str,
+        right: float = 0.0,
+        up: float = -0.25,
+        forward: float = 0.4,
+        near: str | None = None,
+        scale: float = 1.0,
+        colour: str = "",
+        grabbable: bool = False,
+        note: int = 0,
+    ) -> Prop:
+        """Show one of the client's prefabs, so many metres from the patient's chest or `near`."""
+        spot = calls.Spot(right, up, forward, near)
+        call = calls.ShowProp(name, spot, scale, hex_colour(colour), grabbable, note)
+        return Prop(self._send, self._send(call))
+
+    def set_scenery(self, name: str) -> None:
+        """Change the surroundings to one of the client's scenes."""
+        self._send(calls.SetScenery(name))
+
+    def set_avatar(self, build: Build | None = None, skin_tone: SkinTone | None = None) -> None:
+        self._send(calls.Dress(build, skin_tone))
+
+    def show_mirror(self, distance: float = 1.5, width: float = 1.8, height: float = 2.1) -> None:
+        """Stand a mirror on the floor in front of the patient."""
+        self._send(calls.ShowMirror(distance, width, height))
+
+    def hide_mirror(self) -> None:
+        self._send(calls.HideMirror())
+
+    def show_coach(
+        self,
+        motion: str | Path,
+        speed: float = 1.0,
+        repeat: bool = False,
+        distance: float = 2.0,
+        right: float = 0.0,
+        facing: bool = True,
+    ) -> Coach:
+        """Show a figure that performs a motion file, whose path starts at the script's folder."""
+        self._send(calls.Loading())
+        from python_backend.session.coach_clip import read_clip
+
+        clip = read_clip(self._folder / motion)
+        self._send(calls.ShowCoach(clip, speed, repeat, distance, right, facing))
+        return Coach(self._send)
+
+    def set_parameter(self, name: str, value: float) -> None:
+        """Share a number with the clients. True and False become 1 and 0."""
+        self._send(calls.SetParameter(name, _number(value)))
+
+    def parameter(self, name: str, default: float = 0.0) -> float:
+        """Return a shared number as the script or a client last set it."""
+        value: float | None = self._send(calls.GetParameter(name))
+        return default if value is None else value
+
+    def signal(self, name: str, value: float = 0.0) -> None:
+        """Raise a named event in the clients."""
+        self._send(calls.Announce(name, _number(value)))
+
+    def listen(self, name: str) -> Signal:
+        """Return a condition that holds once a client raises this named event."""
+        return Signal(self._send, name)
+
+    def contact(self, name: str) -> Condition:
+        """Return a condition that holds once the patient touches this part of the scenery."""
+        return Condition(self._send, calls.IsHeard("contact", name, self._send(calls.Listen())))
 
     def wait_for(self, condition: Condition, seconds: float | None = None) -> bool:
         """Wait until `condition` holds, and return False if `seconds` run out first."""
@@ -125,3 +173,7 @@ class Session:
 
         x, y, z, w = self._send(calls.Orient(bone))
         return Quaternion(w, x, y, z)
+
+
+def _number(value: float) -> float:
+    return float(value) if isinstance(value, bool) else value

@@ -5,6 +5,7 @@ import random
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread, main_thread
 from traceback import FrameSummary, extract_stack, extract_tb
@@ -17,6 +18,7 @@ from python_backend.core.errors import LimbwiseError, ScriptError, no_such
 from python_backend.session.calls import Call, Finish, Interrupt, Reply, Start
 from python_backend.session.script_api import Session
 
+_API = "python_backend.session.script_"
 _decode = json.Decoder(Start | Reply | Interrupt).decode
 
 
@@ -33,7 +35,7 @@ class _Host:
         try:
             names: dict[str, Any] = {"__name__": "exercise", "__file__": start.path}
             exec(compile(start.text, start.path, "exec"), names)
-            names["exercise"](Session(self._call), **start.options)
+            names["exercise"](Session(self._call, Path(start.path).parent), **start.options)
         except SystemExit:
             pass
         except BaseException as error:
@@ -81,7 +83,7 @@ class _Host:
 def _explain(error: BaseException) -> str:
     if isinstance(error, LimbwiseError):
         return str(error)
-    if isinstance(error, AttributeError) and type(error.obj).__module__ == Session.__module__:
+    if isinstance(error, AttributeError) and type(error.obj).__module__.startswith(_API):
         known = [name for name in dir(error.obj) if not name.startswith("_")]
         return no_such(f"part of {type(error.obj).__name__.lower()}", error.name, known)
     return f"{type(error).__name__}: {error}"

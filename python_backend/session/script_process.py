@@ -11,11 +11,12 @@ from typing import IO, cast
 from msgspec import DecodeError, json
 
 from python_backend.core.children import child_command
-from python_backend.session.calls import Call, Finish, Interrupt, Reply, Start
+from python_backend.session.calls import Call, Finish, Interrupt, Loading, Reply, Start
 
 WATCHDOG_S = 5.0
 """How long a script may run, in real time, without waiting for anything."""
 _STARTING_S = 20.0
+_LOADING_S = 60.0
 _LAST_WORD_S = 1.0
 _MAX_LINE_BYTES = 2**23
 
@@ -31,7 +32,7 @@ class ScriptProcess:
         self._calls: SimpleQueue[Call] = SimpleQueue()
         self._path = ""
         self._due_s: float | None = None  # When it must next have waited. None while it waits.
-        self._interrupted = False
+        self._interrupted = self._loading = False
         self._reader = Thread(target=self._listen, name="script", daemon=True)
         self._reader.start()
 
@@ -47,7 +48,10 @@ class ScriptProcess:
 
     def reply(self, reply: Reply) -> None:
         limit_s = perf_counter() + WATCHDOG_S
-        self._due_s = limit_s if self._due_s is None else min(self._due_s, limit_s)
+        if self._loading:
+            self._due_s, self._loading = perf_counter() + _LOADING_S, False
+        else:
+            self._due_s = limit_s if self._due_s is None else min(self._due_s, limit_s)
         self._write(reply)
 
     def waits(self) -> None:
@@ -67,7 +71,11 @@ class ScriptProcess:
                 return [Finish(f"{self._path}: {message}")]
             self._interrupted, self._due_s = True, perf_counter() + _LAST_WORD_S
             self._write(Interrupt(message))
-        return [] if self._calls.empty() else [self._calls.get()]
+        if self._calls.empty():
+            return []
+        call = self._calls.get()
+        self._loading = isinstance(call, Loading)
+        return [call]
 
     def close(self) -> None:
         self._process.kill()

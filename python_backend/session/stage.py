@@ -14,7 +14,10 @@ from python_backend.core.events import (
     Ended,
     Event,
     Noticed,
+    Paused,
     Rated,
+    Resumed,
+    Signalled,
     Touched,
     TrialBegan,
     TrialEnded,
@@ -23,17 +26,20 @@ from python_backend.core.events import (
 from python_backend.core.patient import FILLED, GENERATED, Patient
 from python_backend.core.scene import Question, Scene, Status, Target
 from python_backend.core.sites import Sites
+from python_backend.sensors.headset import Headset
 from python_backend.session import targets
 from python_backend.session.calls import ShowTarget, Vibrate
 
 MAX_TARGETS = 64
+MAX_PARAMETERS = 256
+_REMEMBERED_NAMES = 1024
 
 
 @dataclass(slots=True)
 class _Trial:
     name: str
     began_s: float
-    first_target: int
+    first_id: int
     touches: int = 0
     void: str = ""  # Why it does not count.
 
@@ -42,16 +48,34 @@ class Stage:
     """Each change replaces `scene` and adds to `events` and `pulses`, which the step empties."""
 
     def __init__(self, patient: Patient, exercise: str, seed: int) -> None:
-        self.scene = Scene(exercise=exercise, missing=patient.missing, affected=patient.affected)
+        self.sites = Sites(patient)
+        self.scene = Scene(
+            exercise=exercise, missing=patient.missing, affected=patient.affected,
+            anchors=self.sites.anchors(),
+        )  # fmt: skip
         self.events: list[Event] = []
         self.pulses: list[Pulse] = []
         self.now_s = 0.0
-        self.sites = Sites(patient)
+        self.headset = Headset(patient)
         self.touched: set[int] = set()
+        self.hearings = 0  # How many signals and contacts with the scenery there have been.
+        self._heard: dict[tuple[str, str], tuple[int, float]] = {}
+        self._playing: dict[str, Vibrated] = {}  # The last pulse at each site.
+        self._pause: tuple[float, Status] | None = None  # Since when, and from what status.
+        self._paused_s = 0.0
         self._random = Random(seed)
         self._limiter = Limiter()
         self._trial: _Trial | None = None
         self._next_id = 1
+
+    @property
+    def paused(self) -> bool:
+        return self._pause is not None
+
+    @property
+    def active_s(self) -> float:
+        """The script's clock, which stands still in a pause."""
+        return (self._pause[0] if self._pause else self.now_s) - self._paused_s
 
     def change(self, **fields: Any) -> None:
         if any(getattr(self.scene, name) != value for name, value in fields.items()):
@@ -89,7 +113,8 @@ class Stage:
         self.change(
             trial="",
             trials_completed=self.scene.trials_completed + (outcome == "completed"),
-            targets=tuple(t for t in self.scene.targets if t.id < trial.first_target),
+            targets=tuple(t for t in self.scene.targets if t.id < trial.first_id),
+            props=tuple(p for p in self.scene.props if p.id < trial.first_id),
         )
         return outcome
 
@@ -99,7 +124,7 @@ class Stage:
                 f"{MAX_TARGETS} targets are showing. Hide some, or show each inside a trial."
             )
         spot = targets.place(call, chain, limb_m, pose, self._random)
-        target = Target(self._new_id(), spot, call.radius, JOINT_NAMES[chain.end])
+        target = Target(self.new_id(), spot, call.radius, JOINT_NAMES[chain.end])
         self.change(targets=(*self.scene.targets, target))
         return target.id
 
@@ -116,11 +141,49 @@ class Stage:
 
     def vibrate(self, call: Vibrate) -> None:
         wanted = Pulse(self.sites.skin(call.site), call.level, call.seconds)
-        if pulse := self._limiter.allow(self.now_s, wanted):
-            self._play(pulse, self.sites.resolve(call.site))
+        if not self.paused and (pulse := self._limiter.allow(self.now_s, wanted)):
+            self._play(pulse, self.sites.resolve(call.site), self.headset.controller(pulse.site))
+
+    def set_parameter(self, name: str, value: float) -> None:
+        parameters = self.scene.parameters | {name: value}
+        if len(parameters) > MAX_PARAMETERS:
+            raise ScriptError(f"There are {MAX_PARAMETERS} parameters already. Reuse their names.")
+        self.change(parameters=parameters)
+
+    def signal(self, name: str, value: float, by: str) -> None:
+        self.events.append(Signalled(self.now_s, name, value, by))
+        if by != "script":
+            self.hear("signal", name, value)
+
+    def hear(self, kind: str, name: str, value: float = 0.0) -> None:
+        self.hearings += 1
+        self._heard.pop((kind, name), None)
+        self._heard[kind, name] = self.hearings, value
+        if len(self._heard) > _REMEMBERED_NAMES:
+            del self._heard[next(iter(self._heard))]
+
+    def heard(self, kind: str, name: str, since: int) -> float | None:
+        """Return the name's last value, if it has come since `hearings` was `since`."""
+        number, value = self._heard.get((kind, name), (0, 0.0))
+        return value if number > since else None
+
+    def pause(self, reason: str, by: str = "") -> None:
+        if not self._pause:
+            self._pause = self.now_s, self.scene.status
+            self._hush()
+            self.void_trial("paused")
+            self.change(status="paused", pause_reason=reason)
+            self.events.append(Paused(self.now_s, reason, by))
+
+    def resume(self) -> None:
+        if self._pause:
+            (since_s, status), self._pause = self._pause, None
+            self._paused_s += self.now_s - since_s
+            self.change(status=status, pause_reason="")
+            self.events.append(Resumed(self.now_s))
 
     def ask(self, kind: str, text: str) -> None:
-        self.change(question=Question(self._new_id(), kind, text))
+        self.change(question=Question(self.new_id(), kind, text))
 
     def close_question(self, value: int | None, by: str = "") -> None:
         if question := self.scene.question:
@@ -129,25 +192,37 @@ class Stage:
 
     def end(self, status: Status, reason: str) -> None:
         """Switch every output off for good, and clear the scene."""
-        for pulse in self._limiter.shut(self.now_s):
-            self._play(pulse, pulse.site)
+        self._limiter.shut(self.now_s)
+        self._hush()
         self.close_question(None)
         self.end_trial(interrupted=True)
-        self.change(status=status, targets=(), cue=None, text="")
+        self.change(status=status, pause_reason="", cue=None, text="")
+        self.change(targets=(), props=(), mirror=None)
         self.events.append(Ended(self.now_s, status, reason))
+
+    def count_touch(self) -> None:
+        if self._trial:
+            self._trial.touches += 1
+        self.change(touches=self.scene.touches + 1)
 
     def _touch(self, target: Target, generated: bool) -> None:
         self.touched.add(target.id)
-        if self._trial:
-            self._trial.touches += 1
+        self.count_touch()
         self.events.append(Touched(self.now_s, target.id, target.joint, generated))
         shown = (replace(t, touched=True) if t is target else t for t in self.scene.targets)
-        self.change(targets=tuple(shown), touches=self.scene.touches + 1)
+        self.change(targets=tuple(shown))
 
-    def _play(self, pulse: Pulse, asked_site: str) -> None:
+    def _play(self, pulse: Pulse, asked_site: str, controller: str) -> None:
+        event = Vibrated(self.now_s, pulse.site, asked_site, pulse.level, pulse.seconds, controller)
+        self._playing[pulse.site] = event
         self.pulses.append(pulse)
-        self.events.append(Vibrated(self.now_s, pulse.site, asked_site, pulse.level, pulse.seconds))
+        self.events.append(event)
 
-    def _new_id(self) -> int:
+    def _hush(self) -> None:
+        for site, event in list(self._playing.items()):
+            if event.time_s + event.seconds > self.now_s:
+                self._play(Pulse(site, 0.0, 0.0), site, event.controller)
+
+    def new_id(self) -> int:
         self._next_id += 1
         return self._next_id - 1

@@ -13,28 +13,38 @@ from python_backend.actuators.limiter import Pulse
 from python_backend.body.humanoid import bone_offsets
 from python_backend.body.skeleton import Pose
 from python_backend.body.vectors import scale
-from python_backend.core.commands import Answer, Command, Stop
+from python_backend.core.commands import (
+    Answer,
+    Command,
+    Contact,
+    Grab,
+    Pause,
+    Resume,
+    Set,
+    Signal,
+    Stop,
+)
+from python_backend.core.errors import ScriptError
 from python_backend.core.events import Event
 from python_backend.core.frame import Frame
+from python_backend.core.poses import Poses
 from python_backend.core.samples import BodySample
 from python_backend.core.scene import Scene, Status
 from python_backend.formats.recording import VisitHeader
-from python_backend.session.calls import Call, Finish, Reply
+from python_backend.session.calls import Call, Dress, Finish, Reply
 from python_backend.session.director import Director
 from python_backend.session.framer import HOLD_S, Framer
+from python_backend.session.guard import CLIENT_LOST, Audience, Guard
+from python_backend.session.placer import Placer
 from python_backend.session.puppet import Figure, Puppet
-from python_backend.session.side_check import SideCheck
+from python_backend.session.script_needs import needs
+from python_backend.session.side_check import side_check
 from python_backend.session.stage import Stage
 
 PERIOD_S = 1 / 90
 _RESIZE_M = 0.001  # Clients hear of a bone's new length once it has changed by this much.
 _LOST = "The patient is not in view. Have them return to their place, with nobody in front."
-
-
-class Audience(Struct, frozen=True, tag="audience"):
-    """Whether a client that can answer questions is connected."""
-
-    answerable: bool
+_MOVED = "The camera seems to have been moved. It is being aligned to the headset again."
 
 
 class Problem(Struct, frozen=True, tag="problem"):
@@ -44,12 +54,18 @@ class Problem(Struct, frozen=True, tag="problem"):
     text: str
 
 
+class Avatar(Struct, frozen=True, tag="avatar"):
+    """The therapist's choice for this patient."""
+
+    dress: Dress
+
+
 class End(Struct, frozen=True, tag="end"):
     status: Status
     reason: str
 
 
-Input = BodySample | Command | Call | Audience | Problem | End
+Input = BodySample | Poses | Command | Call | Audience | Avatar | Problem | End
 
 
 class StepRecord(Struct, frozen=True):
@@ -73,11 +89,15 @@ class Step:
         self.stage = Stage(header.patient, header.script_name, header.seed)
         self.puppet = Puppet(header.patient, header.lead_s, header.model)
         self.framer = Framer()
-        self.director = Director(self.stage, self.puppet, self.framer)
+        self.placer = Placer(header)
+        self.guard = Guard(needs(header.script_text, header.options), self.placer.from_headset)
+        self.director = Director(self.stage, self.puppet, self.framer, self.guard)
         self.due_s = 0.0  # When the next frame is due, if no sample comes first.
         self.ended: End | None = None
         self.script_finished = False
-        self._check = SideCheck(header.patient) if header.live else None
+        self._check = side_check(header.patient, self.placer.from_headset) if header.live else None
+        self._props = self.director.furnisher.props
+        self._shown = self._begun = False
         self._began_s: float | None = None
         self._sent: Scene | None = None
         self._offsets: Pose = []
@@ -91,29 +111,36 @@ class Step:
         stage.now_s = now_s
         if self._began_s is None:
             self._began_s = self.due_s = now_s
-        figure = None
+        figure = poses = None
         for item in inputs:
             if isinstance(item, BodySample):
                 figure = self._see(item) or figure
+            elif isinstance(item, Poses):
+                poses = item
+                self.guard.hear(now_s, item)
+                self._mind_dangers()
             elif not self.ended:
                 self._take(item)
+        if poses:
+            figure = self._follow(poses) or figure
+        self._mind_dangers()
         if figure:
-            self.framer.take(now_s, figure)
-            self._resize()
-            stage.change(seated=figure.body.seated)
-            stage.notice("phantom", self.puppet.notice)
-            if stage.scene.status == "checking" and not self._check:
-                stage.change(status="running", cue=None, text="")
-            stage.detect_touches(self.framer.pose, figure.provenance)
+            self._show(figure)
+        if stage.scene.status == "checking":
+            self._begin_if_ready()
         unseen_s = now_s - max(self.puppet.fusion.seen_s, self._began_s)
-        stage.notice("tracking", _LOST if unseen_s > HOLD_S else "")
+        # The guard speaks for a headset.
+        stage.notice("tracking", _LOST * (unseen_s > HOLD_S and not self.placer.from_headset))
         if unseen_s > HOLD_S:
             stage.void_trial("tracking lost")
         frame = None
         if figure or now_s >= self.due_s:
-            frame = self.framer.frame(now_s, unseen_s)
+            coach = None if self.ended else self.director.furnisher.coach
+            frame = self.framer.frame(now_s, unseen_s, coach.pose(stage.active_s) if coach else b"")
             # Deadlines stay on one grid. One that is missed, or too close behind, is skipped.
             self.due_s += ((now_s - self.due_s) / PERIOD_S + 0.5) // 1 * PERIOD_S + PERIOD_S
+            if figure and self.placer.from_headset:
+                self.due_s = now_s + 1.5 * PERIOD_S  # The display's own poses set the pace.
         reply = None if self.ended else self.director.reply()
         scene = None if stage.scene is self._sent else stage.scene
         outcome = Outcome(frame, scene, stage.events, stage.pulses, reply)
@@ -130,8 +157,68 @@ class Step:
                 self._check = None
         return figure
 
-    def _take(self, item: Command | Call | Audience | Problem | End) -> None:
+    def _follow(self, poses: Poses) -> Figure | None:
+        stage = self.stage
+        head = poses.head if poses.worn and poses.head.tracked else None
+        stage.headset.hear(poses)
+        self.placer.hear(stage.now_s, head)
+        self.framer.head = head.rotation if head else None
+        if head and self.placer.from_headset:
+            return self._see(stage.headset.sample(stage.now_s, head))
+        return None
+
+    def _show(self, figure: Figure) -> None:
+        stage, alignment = self.stage, self.placer.alignment
+        aligned, before = alignment.ready, self.framer.pose
+        self.framer.take(stage.now_s, figure, self.placer.place(figure))
+        if alignment.ready and not aligned:
+            self.director.furnisher.bring_along(before, self.framer.pose)
+        self._shown = True
+        self._resize()
+        stage.change(seated=figure.body.seated)
+        stage.notice("phantom", self.puppet.notice)
+        stage.notice("camera", _MOVED * alignment.moved)
+        if alignment.moved:
+            stage.void_trial("camera moved")
+        if not stage.paused:
+            stage.detect_touches(self.framer.pose, figure.provenance)
+            self._props.watch(rehearsing=not self.guard.audience.patient)
+
+    def _begin_if_ready(self) -> None:
+        hindrance = self.guard.hindrance(self.stage.now_s)
+        self.stage.notice("headset", hindrance)
+        if self._shown and not self._check and not hindrance:
+            self._begun = True
+            self.stage.change(status="running", cue=None, text="")
+
+    def _mind_dangers(self) -> None:
+        stage = self.stage
+        if not self._begun or self.ended:
+            return
+        if danger := self.guard.danger(stage.now_s):
+            stage.pause(danger)
+        # The therapist sees what stands in the way of a resume.
+        stage.notice("headset", danger)
+
+    def _take(self, item: Command | Call | Audience | Avatar | Problem | End) -> None:
+        stage = self.stage
         match item:
+            case Pause(reason, by):
+                stage.pause(reason, by)
+            case Resume():
+                if not (self._begun and self.guard.danger(stage.now_s)):
+                    stage.resume()
+            case Contact() | Grab():
+                self._props.hear(item)
+            case Set(name, value):
+                try:
+                    stage.set_parameter(name, value)
+                except ScriptError as error:
+                    stage.notice("parameters", str(error))
+            case Signal(name, value, by):
+                stage.signal(name, value, by)
+            case Avatar(dress):
+                self.director.furnisher.carry_out(dress)
             case Stop(reason):
                 self._take(End("stopped", reason))
             case End(status, reason):
@@ -143,8 +230,12 @@ class Step:
                     self._take(End("failed", error))
             case Answer():
                 self.director.answer(item)
-            case Audience(answerable):
-                self.director.answerable = answerable
+            case Audience():
+                if self.guard.meet(item) and self._begun:
+                    stage.pause(CLIENT_LOST)
+                    self._props.forget_reports()
+                if self.guard.lacking and not self._begun:
+                    self._take(End("failed", self.guard.lacking))
             case Problem(subject, text):
                 self.stage.notice(subject, text)
             case _:

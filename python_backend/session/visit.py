@@ -7,28 +7,28 @@ from datetime import datetime
 from math import inf
 from pathlib import Path
 from secrets import randbits
-from typing import Any
+from typing import Any, get_args
 
 from msgspec import Struct
 
 from python_backend import __version__
 from python_backend.actuators.driver import Actuator, SimulatedActuator
 from python_backend.core.clock import RealClock, VirtualClock, fine_timers
-from python_backend.core.errors import LimbwiseError, ScriptError
-from python_backend.core.events import Event, Rated, Touched, TrialEnded, Vibrated
+from python_backend.core.errors import LimbwiseError, ScriptError, no_such
+from python_backend.core.events import Event, Rated, TrialEnded, Vibrated
 from python_backend.core.patient import Patient
-from python_backend.core.scene import Status
+from python_backend.core.scene import Build, SkinTone, Status
 from python_backend.formats.recording import Recorder, VisitHeader
 from python_backend.link.messages import DEFAULT_PORT
 from python_backend.link.server import Server
 from python_backend.sensors.catalogue import BODY_DEVICES
 from python_backend.sensors.driver import Driver
 from python_backend.sensors.fusion.tracker import NO_BODY
-from python_backend.session.calls import Start
+from python_backend.session.calls import Dress, Start
 from python_backend.session.loop import Loop
 from python_backend.session.script_file import load_script
 from python_backend.session.script_process import ScriptProcess
-from python_backend.session.step import Input, Step
+from python_backend.session.step import Avatar, Input, Step
 
 StopReason = Callable[[], str | None]
 Companion = Callable[[Server], AbstractContextManager[StopReason]]
@@ -51,7 +51,6 @@ class Summary(Struct):
             self.trials = dict(Counter(self.trials) + Counter([event.outcome]))
         elif isinstance(event, Rated) and event.kind == "pain":
             self.pain.append(event.value)
-        self.touches += isinstance(event, Touched)
         self.vibrations += isinstance(event, Vibrated) and event.level > 0.0
 
 
@@ -68,6 +67,8 @@ def run_visit(
     seed: int | None = None,
     lead_s: float | None = None,
     model: Path | None = None,
+    build: Build | None = None,
+    skin_tone: SkinTone | None = None,
     actuators: Sequence[Actuator] | None = None,
     companions: Sequence[Companion] = (),
     on_event: Callable[[Event], None] = lambda event: None,
@@ -75,9 +76,9 @@ def run_visit(
     """Run `script` (a path or a shipped name) until it is over, and return what happened.
 
     `body` is a motion file, "sim", a device's name or a driver. With a file the visit lasts as
-    long as the file does. `fast` runs on a virtual clock. The body is predicted
-    ahead by the tracker's delay, or by `lead_s`. `model` replaces the shipped limb model. A visit that fails raises
-    `LimbwiseError`, after its outputs are off and its recording is closed.
+    long as the file does. `fast` runs on a virtual clock. The body is predicted ahead by the
+    tracker's delay, or by `lead_s`. `model` replaces the shipped limb model. A visit that fails
+    raises `LimbwiseError`, after its outputs are off and its recording is closed.
     """
     if not patient.phantom_joints:
         raise LimbwiseError(
@@ -86,6 +87,9 @@ def run_visit(
         )
     if seconds is not None and not seconds > 0:
         raise LimbwiseError(f"A visit cannot last {seconds} seconds. Give a time above zero.")
+    for kind, name, known in (("build", build, Build), ("skin tone", skin_tone, SkinTone)):
+        if name not in (None, *get_args(known)):
+            raise LimbwiseError(no_such(kind, name, get_args(known)))
     exercise = load_script(script)
     chosen = exercise.options(options or {})
     seed = randbits(32) if seed is None else seed
@@ -118,6 +122,7 @@ def run_visit(
                 start=Start(str(exercise.path), exercise.text, chosen, seed),
                 actuators=[SimulatedActuator()] if actuators is None else actuators,
                 recorder=recorder, seconds=seconds or inf, on_event=count,
+                opening=[Avatar(Dress(build, skin_tone))],
                 stop_reason=lambda: next(filter(None, (reason() for reason in reasons)), None),
             ).run()  # fmt: skip
         finally:
@@ -131,6 +136,7 @@ def run_visit(
     if step.puppet.fusion.body is None and not driver.live:
         raise LimbwiseError(f"Nobody could be followed in {body}. {NO_BODY}")
     summary.status, summary.reason, summary.seconds = end.status, end.reason, step.stage.now_s
+    summary.touches = step.stage.scene.touches
     summary.refused_messages, summary.recording = (
         server.hub.refused,
         str(record) if record else None,

@@ -2,12 +2,15 @@
 
 import pygame
 
-from python_backend.core.commands import Answer, Command, Stop
+from python_backend.core.commands import Answer, Command, Pause, Resume, Stop
 from python_backend.core.scene import Question
 
 
 class Keys:
-    """Space or Esc stops. A rating is typed, and counts only once Enter confirms it."""
+    """Space or Esc stops, P pauses and R resumes.
+
+    A rating is typed, and counts only once Enter confirms it.
+    """
 
     def __init__(self) -> None:
         self._question: Question | None = None
@@ -19,6 +22,10 @@ class Keys:
     def press(self, key: pygame.event.Event, question: Question | None) -> Command | None:
         if key.key in (pygame.K_ESCAPE, pygame.K_SPACE):
             return Stop("The stop key was pressed.")
+        if key.key == pygame.K_p:
+            return Pause("The therapist paused the visit.")
+        if key.key == pygame.K_r:
+            return Resume()
         self._digits, self._question = self.typed(question), question
         if question is None:
             return None

@@ -10,7 +10,7 @@ from python_backend.body.vectors import Vec, lerp
 from python_backend.core.events import Event, Rated, Vibrated
 from python_backend.core.frame import Frame
 from python_backend.core.patient import GENERATED, Patient
-from python_backend.core.scene import Scene
+from python_backend.core.scene import Scene, Target
 from python_backend.core.sites import Sites
 from python_backend.viewer.figure import BACKGROUND, ORIGINS, PULSE, Colour, View, mix
 
@@ -21,7 +21,7 @@ _QUIET: Colour = (112, 116, 122)
 _ALERT: Colour = (186, 44, 38)
 _WHITE: Colour = (255, 255, 255)
 _LEGEND = ("Measured", "Inferred by the tracker", "Filled over a gap", "Generated")
-_STATUS = {"checking": "Checking sides", "running": "Running"}
+_STATUS = {"checking": "Getting ready", "running": "Running (P pauses)"}
 _LINGER_S = 0.35  # A ring outlasts its pulse, so that a short one can be seen.
 
 
@@ -82,7 +82,7 @@ class Picture:
                 for origin, share in zip(frame.joint_provenance, shares)
             ],
         )
-        view.targets(scene.targets)
+        view.targets(scene.targets + _as_targets(scene))
         for site, until_s in self._pulses.items():
             if frame.time_s < until_s:
                 joint = Sites(Patient()).joint(site)
@@ -121,7 +121,11 @@ class Picture:
     def _bar(self, screen: pygame.Surface, bar: pygame.Rect, scene: Scene, typed: str) -> None:
         screen.fill(_INK, bar)
         x, width = bar.left + _MARGIN, bar.width - 2 * _MARGIN
-        if scene.question:
+        if scene.status == "paused":
+            screen.fill(_ALERT, bar)
+            self._write(screen, scene.pause_reason, (x, bar.top + 14), 30, _WHITE)
+            self._write(screen, "Press R to resume.", (x, bar.top + 44), 26, _WHITE)
+        elif scene.question:
             self._write(screen, scene.question.text, (x, bar.top + 14), 30, _WHITE)
             hint = (
                 f"Rating: {typed}. Press Enter to confirm."
@@ -152,6 +156,13 @@ class Picture:
 
     def _render(self, text: str, size: int, colour: Colour) -> pygame.Surface:
         return self._font(size).render(text, True, colour)
+
+
+def _as_targets(scene: Scene) -> tuple[Target, ...]:
+    """Return a small ball for each prop that stands in the room."""
+    return tuple(
+        Target(p.id, p.position, 0.03, "", p.pressed > 0.5) for p in scene.props if not p.bone
+    )
 
 
 def _words(name: str) -> str:

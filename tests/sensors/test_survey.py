@@ -68,7 +68,8 @@ def test_each_fault_gets_its_own_remedy(tracker, connected, rate_hz, fix):
 
 
 def test_every_body_device_is_surveyed():
-    assert set(BODY_DEVICES) <= {device.name for device in DEVICES}
+    # A headset is the client's to open, so only a visit can try it.
+    assert set(BODY_DEVICES) - {"headset"} <= {device.name for device in DEVICES}
 
 
 def test_an_absent_device_does_not_hide_a_working_one(monkeypatch):

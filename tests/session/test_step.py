@@ -8,7 +8,8 @@ from python_backend.core.events import Noticed, Rated, Touched, TrialEnded, Vibr
 from python_backend.core.patient import Patient
 from python_backend.core.sites import Sites
 from python_backend.session import calls
-from python_backend.session.step import PERIOD_S, Audience
+from python_backend.session.guard import Audience
+from python_backend.session.step import PERIOD_S
 from tests.bodies import LEFT_ARM, distances, exercising, new_step, posed, poses_of, stream
 from tests.bodies import swap_sides as mirrored_camera
 
