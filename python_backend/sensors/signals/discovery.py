@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from python_backend.core.errors import LimbwiseError
-
 # These are stock chips that other products have too, so a match is only ever a suggestion.
 _GLOVE = "glove", "a LucidGloves glove"
 _USB = {
@@ -42,9 +40,9 @@ FINDERS: list[Callable[[], Iterator[Found]]] = [_serial_devices, _cameras]
 
 
 def discover() -> list[Found]:
-    """Return the likely devices, leaving out kinds whose extra is not installed."""
+    """Return the likely devices, leaving out kinds that lack their extra or cannot be listed."""
     found: list[Found] = []
     for finder in FINDERS:
-        with suppress(LimbwiseError):
+        with suppress(Exception):  # Wine, for one, cannot list its serial ports.
             found += finder()
     return found

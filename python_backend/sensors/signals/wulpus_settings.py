@@ -139,7 +139,7 @@ def _only(folder: Path, start: str) -> Path:
 
 def _decoded(path: Path, kind: type[_T]) -> _T:
     try:
-        return msgspec.json.decode("".join(read_blocks(path)), type=kind)
+        return msgspec.json.decode("".join(read_blocks(path)), type=kind, strict=False)
     except msgspec.DecodeError as error:
         raise DeviceError(
             f"Cannot use {path}: {error}. Save it again from the WULPUS software."

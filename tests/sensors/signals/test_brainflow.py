@@ -5,6 +5,7 @@ import pytest
 
 from python_backend.core.clock import RealClock
 from python_backend.core.errors import DeviceError
+from python_backend.formats.signals import read_signal
 from python_backend.sensors.signals import brainflow, open_source, source_for
 from tests.sensors.signals.rigs import lost, opened, recovered, take
 from tests.sensors.waiting import until
@@ -26,9 +27,13 @@ def test_the_synthetic_board_streams_on_our_clock_and_is_started_again_if_it_sto
         assert recovered(board)[0].after_gap
 
 
-def test_a_recording_plays_its_emg_rows_once(tmp_path):
+@pytest.mark.parametrize("real", [False, True])
+def test_a_recording_plays_its_emg_rows_once(tmp_path, request, real):
     about = brainflow.library().BoardShim.get_board_descr(0)
     table = np.random.default_rng(0).normal(0, 50, (100, about["num_rows"])).round(3)
+    if real:
+        myo = request.getfixturevalue("data") / "emg/myo_armband/Female0/Test0/classe_1.dat"
+        table[:, 1:9] = read_signal(myo).read()[:100]
     table[:, about["timestamp_channel"]] = 1e9 + np.arange(100) / 250
     np.savetxt(path := tmp_path / "my visit.tsv", table, "%.6f", "\t")
     samples = []
