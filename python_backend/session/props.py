@@ -21,6 +21,7 @@ MAX_PROPS = 128
 _MAX_CONTACTS = 1024
 _TOUCH_M, _PART_M = 0.03, 0.045  # From a joint to a surface. The gap stops contact chattering.
 _CLOSED, _OPEN = radians(50), radians(35)  # Between the palm and the fingers.
+_LETTING_GO_S = 0.15  # A camera's fingertips flicker, and that must not drop a cup.
 _IN_THE_PALM: dict[str, Vec] = {"LeftHand": (-0.08, -0.05, 0.0), "RightHand": (0.08, -0.05, 0.0)}
 _ENDS = {
     chain.side.title() + ("Hand" if chain.kind == "arm" else "Foot"): chain.joints[1:4]
@@ -35,7 +36,7 @@ class Props:
         self._seen: set[Contact] = set()  # Found here.
         self._reported: set[Contact] = set()  # Found by the patient's client.
         self._gripped: set[int] = set()  # Picked up by a closing hand, so dropped by an open one.
-        self._closed: set[str] = set()
+        self._closed: dict[str, float] = {}  # When each closed hand was last seen not open.
 
     def find(self, number: int) -> Prop | None:
         return next((prop for prop in self._stage.scene.props if prop.id == number), None)
@@ -126,16 +127,19 @@ class Props:
             self._grip(f"{arm.side.title()}Hand", angle(sub(palm, wrist), sub(tip, palm)))
 
     def _grip(self, hand: str, curl: float) -> None:
+        now_s = self._stage.now_s
         if curl > _CLOSED and hand not in self._closed:
-            self._closed.add(hand)
+            self._closed[hand] = now_s
             near = {c.prop for c in self._seen | self._reported if _is_part(c.bone, hand)}
             for prop in self._stage.scene.props:
                 if prop.grabbable and not prop.bone and prop.id in near:
                     self.carry(prop.id, hand)
                     self._gripped.add(prop.id)
                     break
-        elif curl < _OPEN and hand in self._closed:
-            self._closed.remove(hand)
+        elif curl > _OPEN and hand in self._closed:
+            self._closed[hand] = now_s
+        elif now_s - self._closed.get(hand, now_s) > _LETTING_GO_S:
+            del self._closed[hand]
             for prop in self._stage.scene.props:
                 if prop.bone == hand and prop.id in self._gripped:
                     self.carry(prop.id, "")

@@ -43,6 +43,7 @@ from python_backend.session.stage import Stage
 
 PERIOD_S = 1 / 90
 _RESIZE_M = 0.001  # Clients hear of a bone's new length once it has changed by this much.
+_ALIGNING_S = 3.0  # The exercise waits while a first, rough alignment improves.
 _LOST = "The patient is not in view. Have them return to their place, with nobody in front."
 _MOVED = "The camera seems to have been moved. It is being aligned to the headset again."
 
@@ -98,6 +99,7 @@ class Step:
         self._check = side_check(header.patient, self.placer.from_headset) if header.live else None
         self._props = self.director.furnisher.props
         self._shown = self._begun = False
+        self._settled_s = 0.0
         self._began_s: float | None = None
         self._sent: Scene | None = None
         self._offsets: Pose = []
@@ -117,6 +119,7 @@ class Step:
                 figure = self._see(item) or figure
             elif isinstance(item, Poses):
                 poses = item
+                stage.headset.hear(item)
                 self.guard.hear(now_s, item)
                 self._mind_dangers()
             elif not self.ended:
@@ -160,7 +163,6 @@ class Step:
     def _follow(self, poses: Poses) -> Figure | None:
         stage = self.stage
         head = poses.head if poses.worn and poses.head.tracked else None
-        stage.headset.hear(poses)
         self.placer.hear(stage.now_s, head)
         self.framer.head = head.rotation if head else None
         if head and self.placer.from_headset:
@@ -173,6 +175,7 @@ class Step:
         self.framer.take(stage.now_s, figure, self.placer.place(figure))
         if alignment.ready and not aligned:
             self.director.furnisher.bring_along(before, self.framer.pose)
+            self._settled_s = stage.now_s + _ALIGNING_S * alignment.follows
         self._shown = True
         self._resize()
         stage.change(seated=figure.body.seated)
@@ -187,7 +190,12 @@ class Step:
     def _begin_if_ready(self) -> None:
         hindrance = self.guard.hindrance(self.stage.now_s)
         self.stage.notice("headset", hindrance)
-        if self._shown and not self._check and not hindrance:
+        if (
+            self._shown
+            and not self._check
+            and not hindrance
+            and self.stage.now_s >= self._settled_s
+        ):
             self._begun = True
             self.stage.change(status="running", cue=None, text="")
 

@@ -10,35 +10,9 @@ from python_backend.core.sites import Sites
 from python_backend.session import calls
 from python_backend.session.guard import Audience
 from python_backend.session.step import PERIOD_S
-from tests.bodies import LEFT_ARM, distances, exercising, new_step, posed, poses_of, stream
+from tests.bench import REACHING, REST, Bench
+from tests.bodies import distances, exercising, new_step, poses_of, stream
 from tests.bodies import swap_sides as mirrored_camera
-
-REST = posed([0.0], noise=0.001)
-REACHING = posed([0.0], ElbowRight=(1.4, 0, -0.15))
-
-
-class Bench:
-    """A step, a clock that the test moves, and all that came out."""
-
-    def __init__(self, patient=LEFT_ARM, live=False):
-        self.step, self.now_s, self.events, self.replies = new_step(patient, live=live), 0.0, [], []
-
-    def send(self, *inputs):
-        outcome = self.step.advance(self.now_s, inputs)
-        self.events += outcome.events
-        self.replies += [outcome.reply] if outcome.reply else []
-        return outcome
-
-    def show(self, motion, seconds):
-        """Hold this pose, or with None be out of view."""
-        for tick in range(round(seconds * 30)):
-            self.now_s += 1 / 30
-            if motion:
-                motion.positions[0, Joint.Head, 0] += (-1) ** tick * 1e-4  # A tracker's noise.
-            self.send(*(motion.samples(self.now_s) if motion else ()))
-
-    def last(self, kind):
-        return next((event for event in reversed(self.events) if isinstance(event, kind)), None)
 
 
 def test_the_phantom_touches_a_target_and_ends_the_wait():

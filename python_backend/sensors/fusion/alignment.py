@@ -56,7 +56,7 @@ class Alignment:
         self.moved = False  # True from when the camera is seen to have moved until that is mended.
         self.turn = 0.0  # Radians about y, then the shift, take the tracker's space to the room.
         self.shift: Vec = (0.0, 0.0, 0.0)
-        self._delay_s, self._follows = delay_s, follows
+        self._delay_s, self.follows = delay_s, follows
         self._times: deque[float] = deque(maxlen=256)
         self._heads: deque[Device] = deque(maxlen=256)
         self._rows = np.zeros((_ROWS, 20))
@@ -75,7 +75,7 @@ class Alignment:
 
     def watch(self, time_s: float, head: Vec, right: Vec) -> None:
         """Take the head joint and the chest's right, in the tracker's levelled space."""
-        wanted = self._follows or not self.ready
+        wanted = self.follows or not self.ready
         if wanted and time_s - self._row_s >= _ROW_S and (row := self._row(time_s, head, right)):
             self._row_s = time_s
             self._add(row)
