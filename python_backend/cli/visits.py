@@ -122,7 +122,7 @@ def _tell(event: "Event") -> None:
         case Rated():
             line = f"{event.kind.title()}: {'unanswered' if event.value is None else event.value}."
         case Paused():
-            line = f"Paused. {event.reason} The therapist resumes, with R in the window."
+            line = f"Paused. {event.reason} Resume with R in the window, or on the page."
         case Resumed():
             line = "Resumed."
         case Noticed():

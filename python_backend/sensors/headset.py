@@ -42,10 +42,15 @@ class Headset:
     """Knows which controller is in which hand."""
 
     def __init__(self, patient: Patient) -> None:
-        sound = [chain.side for chain in patient.sound_chains if chain.kind == "arm"]
+        self._sound = sound = [chain.side for chain in patient.sound_chains if chain.kind == "arm"]
         # Vive wands are alike, and the runtime calls a lone one left or right as it pleases.
         self._only: Side | None = sound[0] if len(sound) == 1 else None
         self._hands: dict[Side, tuple[Side, Device]] = {}  # With the client's name for each.
+
+    @property
+    def lacks_sound_hand(self) -> bool:
+        """Whether the patient has a sound hand, and none is tracked."""
+        return bool(self._sound) and not any(side in self._hands for side in self._sound)
 
     def hear(self, poses: Poses) -> None:
         devices = zip(SIDES, (poses.left, poses.right))

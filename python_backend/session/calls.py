@@ -1,10 +1,11 @@
 """What a script asks of the step. Each call gets one reply."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
+from python_backend.core.errors import LimbwiseError, no_such
 from python_backend.core.movement import Movement
 from python_backend.core.scene import Build, Number, PhantomStyle, Share, SkinTone
 from python_backend.core.scene import Name as SharedName
@@ -163,8 +164,16 @@ class HideCoach(Struct, frozen=True, tag=True):
 class Dress(Struct, frozen=True, tag=True):
     """Chooses the avatar. What is None stays as it is."""
 
-    build: Build | None = None
-    skin_tone: SkinTone | None = None
+    build: str | None = None
+    skin_tone: str | None = None
+
+    def __post_init__(self) -> None:
+        for kind, name, known in (
+            ("build", self.build, Build),
+            ("skin tone", self.skin_tone, SkinTone),
+        ):
+            if name not in (None, *get_args(known)):
+                raise LimbwiseError(no_such(kind, name, get_args(known)))
 
 
 class SetParameter(Struct, frozen=True, tag=True):

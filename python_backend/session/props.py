@@ -157,11 +157,11 @@ class Props:
                 )
             if began and not prop:
                 stage.hear("contact", contact.name)
-            elif began:
+            elif began and contact.prop not in self.touched:
                 self.touched.add(contact.prop)
-        # A hand and its five fingers meeting one thing are one touch.
-        for _ in {(c.prop, c.name) for c in now} - {(c.prop, c.name) for c in before}:
-            stage.count_touch()
+                # Resting a hand on the table is no achievement.
+                if stage.is_of_this_trial(contact.prop):
+                    stage.count_touch()
 
     def _showing(self, number: int) -> Prop:
         if prop := self.find(number):

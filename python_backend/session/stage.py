@@ -200,6 +200,9 @@ class Stage:
         self.change(targets=(), props=(), mirror=None)
         self.events.append(Ended(self.now_s, status, reason))
 
+    def is_of_this_trial(self, number: int) -> bool:
+        return self._trial is not None and number >= self._trial.first_id
+
     def count_touch(self) -> None:
         if self._trial:
             self._trial.touches += 1

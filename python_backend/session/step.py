@@ -45,6 +45,7 @@ PERIOD_S = 1 / 90
 _RESIZE_M = 0.001  # Clients hear of a bone's new length once it has changed by this much.
 _ALIGNING_S = 3.0  # The exercise waits while a first, rough alignment improves.
 _LOST = "The patient is not in view. Have them return to their place, with nobody in front."
+_HANDLESS = "The sound hand is not tracked. Switch its controller on, or bring it into view."
 _MOVED = "The camera seems to have been moved. It is being aligned to the headset again."
 
 
@@ -99,7 +100,7 @@ class Step:
         self._check = side_check(header.patient, self.placer.from_headset) if header.live else None
         self._props = self.director.furnisher.props
         self._shown = self._begun = False
-        self._settled_s = 0.0
+        self._settled_s = self._hand_s = 0.0
         self._began_s: float | None = None
         self._sent: Scene | None = None
         self._offsets: Pose = []
@@ -132,9 +133,14 @@ class Step:
         if stage.scene.status == "checking":
             self._begin_if_ready()
         unseen_s = now_s - max(self.puppet.fusion.seen_s, self._began_s)
-        # The guard speaks for a headset.
-        stage.notice("tracking", _LOST * (unseen_s > HOLD_S and not self.placer.from_headset))
-        if unseen_s > HOLD_S:
+        if not (self.placer.from_headset and stage.headset.lacks_sound_hand):
+            self._hand_s = now_s
+        lost, handless = unseen_s > HOLD_S, now_s - self._hand_s > HOLD_S
+        if self.placer.from_headset:  # The guard speaks for the head.
+            stage.notice("tracking", _HANDLESS * (handless and not lost))
+        else:
+            stage.notice("tracking", _LOST * lost)
+        if lost or handless:
             stage.void_trial("tracking lost")
         frame = None
         if figure or now_s >= self.due_s:

@@ -7,14 +7,14 @@ from datetime import datetime
 from math import inf
 from pathlib import Path
 from secrets import randbits
-from typing import Any, get_args
+from typing import Any
 
 from msgspec import Struct
 
 from python_backend import __version__
 from python_backend.actuators.driver import Actuator, SimulatedActuator
 from python_backend.core.clock import RealClock, VirtualClock, fine_timers
-from python_backend.core.errors import LimbwiseError, ScriptError, no_such
+from python_backend.core.errors import LimbwiseError, ScriptError
 from python_backend.core.events import Event, Rated, TrialEnded, Vibrated
 from python_backend.core.patient import Patient
 from python_backend.core.scene import Build, SkinTone, Status
@@ -87,9 +87,7 @@ def run_visit(
         )
     if seconds is not None and not seconds > 0:
         raise LimbwiseError(f"A visit cannot last {seconds} seconds. Give a time above zero.")
-    for kind, name, known in (("build", build, Build), ("skin tone", skin_tone, SkinTone)):
-        if name not in (None, *get_args(known)):
-            raise LimbwiseError(no_such(kind, name, get_args(known)))
+    avatar = Avatar(Dress(build, skin_tone))
     exercise = load_script(script)
     chosen = exercise.options(options or {})
     seed = randbits(32) if seed is None else seed
@@ -122,7 +120,7 @@ def run_visit(
                 start=Start(str(exercise.path), exercise.text, chosen, seed),
                 actuators=[SimulatedActuator()] if actuators is None else actuators,
                 recorder=recorder, seconds=seconds or inf, on_event=count,
-                opening=[Avatar(Dress(build, skin_tone))],
+                opening=[avatar],
                 stop_reason=lambda: next(filter(None, (reason() for reason in reasons)), None),
             ).run()  # fmt: skip
         finally:

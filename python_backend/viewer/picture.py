@@ -1,10 +1,11 @@
 """The window's picture: two views of the patient, and what the therapist needs beside them."""
 
 from functools import lru_cache
+from math import degrees
 
 import pygame
 
-from python_backend.body.posture import BASE
+from python_backend.body.posture import BASE, chest_axes, heading
 from python_backend.body.skeleton import PARENT, Pose
 from python_backend.body.vectors import Vec, lerp
 from python_backend.core.events import Event, Rated, Vibrated
@@ -30,6 +31,7 @@ class Picture:
         pygame.font.init()
         self.stop_button = pygame.Rect(0, 0, 0, 0)
         self._centre: Vec | None = None
+        self._right: Vec | None = None  # In a headset's room the patient may face any way.
         self._pulses: dict[str, float] = {}
         self._pain: list[str] = []
         self._text = lru_cache(256)(self._render)
@@ -57,11 +59,14 @@ class Picture:
         x, _, z = pose[BASE]
         goal = (x, 0.72 if scene.seated else 0.95, z - 0.1)
         self._centre = lerp(self._centre or goal, goal, 0.08)
+        right = chest_axes(pose)[0]
+        self._right = lerp(self._right or right, right, 0.01)
+        facing = degrees(heading(self._right))
         # The second view is from the phantom's side.
         side = 1 if "right" in "".join(scene.missing + scene.affected) else -1
         for place, turn, title in ((0, 165 * side, "Facing the patient"), (1, 75 * side, "Side")):
             half = screen.subsurface(place * room.width // 2, 0, room.width // 2, room.height)
-            view = View(half, self._centre, turn, 1.9 if scene.seated else 2.4)
+            view = View(half, self._centre, facing + turn, 1.9 if scene.seated else 2.4)
             self._room(view, frame, pose, scene)
             self._write(half, title, (_MARGIN, _MARGIN), 22, _QUIET)
         self._panel(screen, room.right, scene)

@@ -174,7 +174,7 @@ def test_a_game_runs_through_a_pause_and_its_recording_runs_again(tmp_path, port
             play_until(lambda: patient.scene.status == "finished")
         finally:
             therapist.command(Stop())
-    assert visit.result().touches == 1
+    assert visit.result().status == "finished"
     assert [(e.name, e.value) for e in heard(Signalled)] == [("landed", 3.0), ("score", 7.0)]
     assert (heard(Vibrated)[0].controller, heard(Rated)[0].by) == ("right", "patient")
     frames = list(Recording(record).read("frame", msgpack.Decoder(Frame)))

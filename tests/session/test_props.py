@@ -104,10 +104,13 @@ def test_a_clients_grab_does_not_move_the_prop_and_needs_it_grabbable(bench):
     assert drawn_at(bench, bench.scene.props[0]) == pytest.approx(before, abs=1e-4)
 
 
-def test_a_contact_that_both_ends_find_counts_once(bench):
+def test_a_contact_that_both_ends_find_counts_once_and_the_furniture_not_at_all(bench):
+    show(bench, "table", AT_HAND)
+    bench.send(calls.BeginTrial("reach"))
     ball = show(bench, spot=AT_HAND)
     bench.show(REST, 0.3, Contact("LeftHand", ball))
-    assert sum(isinstance(event, Contacted) for event in bench.events) == bench.scene.touches == 1
+    contacts = [event for event in bench.events if isinstance(event, Contacted)]
+    assert [contact.name for contact in contacts].count("ball") == bench.scene.touches == 1
 
 
 def test_a_clients_contacts_reach_the_script_except_in_a_pause(bench):

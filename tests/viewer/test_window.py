@@ -2,7 +2,7 @@ import numpy as np
 import pygame
 from msgspec.structs import replace
 
-from python_backend.core.commands import Answer, Stop
+from python_backend.core.commands import Answer, Pause, Resume, Stop
 from python_backend.core.scene import Question, Scene, Target
 from python_backend.viewer.figure import ORIGINS, TARGET
 from python_backend.viewer.keys import Keys
@@ -34,6 +34,11 @@ def test_digits_do_not_carry_over_to_the_next_question():
 def test_the_stop_key_works_with_or_without_a_question():
     assert isinstance(press(Keys(), " "), Stop)
     assert isinstance(press(Keys(), "\x1b", None), Stop)
+
+
+def test_p_pauses_and_r_resumes():
+    assert isinstance(press(Keys(), "p"), Pause)
+    assert press(Keys(), "r", None) == Resume()
 
 
 def columns(frame, scene, colour):
