@@ -52,8 +52,8 @@ class _Pages:
 
     prefix = b"web:"
 
-    def __init__(self, wake: Callable[[], None]) -> None:
-        self._wake = wake
+    def __init__(self, server: Server) -> None:
+        self._server = server
         self._pages: dict[bytes, _Page] = {}
         self._numbers = count()
         self._sockets: WeakSet[socket] = WeakSet()
@@ -63,11 +63,13 @@ class _Pages:
         return ()
 
     def receive(self) -> list[tuple[bytes, bytes]]:
-        return [
-            (name, page.inbox.popleft())
-            for name, page in self._pages.copy().items()
-            for _ in range(len(page.inbox))
-        ]
+        messages = []
+        for name, page in self._pages.copy().items():
+            if not page.open and not page.inbox:  # A closing page's last word may be a pause.
+                del self._pages[name]
+                self._server.hub.forget(name)
+            messages += [(name, page.inbox.popleft()) for _ in range(len(page.inbox))]
+        return messages
 
     def send(self, address: bytes, data: bytes) -> None:
         if page := self._pages.get(address):
@@ -92,15 +94,14 @@ class _Pages:
         with suppress(ConnectionClosed):
             while self._open:
                 page.inbox.append(connection.recv(decode=False))
-                self._wake()
+                self._server.wake()
                 silent_s, page.heard_s = perf_counter() - page.heard_s, perf_counter()
                 if silent_s > _STALLED_S:
                     page.news.set()
-                self._await_loop(page, _MOST_WAITING)
+                while len(page.inbox) >= _MOST_WAITING and self._open:
+                    sleep(0.005)
         page.open = False
         page.news.set()
-        self._await_loop(page, 0)  # A closing page's last word may be a pause.
-        del self._pages[name]
         return None
 
     def hang_up(self) -> None:
@@ -110,17 +111,13 @@ class _Pages:
             with suppress(OSError):
                 link.shutdown(SHUT_RDWR)
 
-    def _await_loop(self, page: _Page, most_waiting: int) -> None:
-        while len(page.inbox) > most_waiting and self._open:
-            sleep(0.005)
-
 
 @contextmanager
 def page(
     server: Server, announce: Callable[[str], None] = lambda address: None
 ) -> Iterator[Callable[[], None]]:
     """A companion for `run_visit` that serves the page on the server's port + 2."""
-    port, pages = server.port + 2, _Pages(server.wake)
+    port, pages = server.port + 2, _Pages(server)
     try:
         listener = create_server((HOST, port))
     except OSError as error:

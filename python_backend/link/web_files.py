@@ -26,6 +26,8 @@ _HEADERS = {
     "Cache-Control": "no-cache",
     "Connection": "close",
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Cross-Origin-Embedder-Policy": "require-corp",  # With the next, it unblurs the page's clock.
+    "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }

@@ -47,12 +47,15 @@ class StandIn:
     def of(self, kind):
         return [message for message in self.heard if isinstance(message, kind)]
 
+    def next_frame(self):
+        return self.frame
+
     def run(self):
         while not self.over.wait(1 / 90):
             self.heard += self.server.poll()
             while not self._reports.empty():
                 self.server.hub.report(self._reports.get())
-            if frame := self.frame:
+            if frame := self.next_frame():
                 self.seq += 1
                 frame = replace(frame, seq=self.seq, time_s=perf_counter())
                 self.server.publish(msgpack.encode(frame))

@@ -116,10 +116,10 @@ export class App {
     world.overlay.visible = Boolean(poses);
     if (poses) {
       const { origin, direction } = headset.gaze;
-      prompts.place(origin, avatar ? world.heading : Math.atan2(-direction.x, -direction.z));
+      prompts.place(origin, avatar?.heading ?? Math.atan2(-direction.x, -direction.z));
       prompts.watch(headset.gaze, headset.pointers, nowS);
     } else {
-      if (avatar) this.view.follow(avatar.eyes, avatar.starts[0], world.heading, nowS);
+      if (avatar) this.view.follow(avatar.eyes, avatar.starts[0], avatar.heading, nowS);
       this.view.aim();
     }
   }

@@ -11,7 +11,7 @@ import { skinMaterial, SkinUniforms } from "./skin";
 const LOOKS = {
   natural: ["#ffffff", 0, 0, 1],
   ghost: ["#a9d4ff", 0.9, 0.25, 0.5],
-  glow: ["#ffb347", 0, 0.4, 1],
+  glow: ["#ffc880", 0, 0.22, 1],
 } as const;
 
 const turned = new Vector3();
@@ -22,6 +22,8 @@ export class Avatar extends Group {
   readonly starts: Vector3[];
   readonly rotations: Quaternion[];
   readonly eyes = new Vector3();
+  /** Which way the hips face, in radians to the left of -z. */
+  heading = 0;
   readonly head = new Group();
   readonly uniforms: SkinUniforms;
   private readonly bones: Map<string, number>;
@@ -91,6 +93,8 @@ export class Avatar extends Group {
       local.set(turned.x / 2, turned.y / 2, turned.z / 2, 0).multiply(q);
       local.toArray(moves, 8 * bone + 4);
     }
+    turned.set(1, 0, 0).applyQuaternion(rotations[0]);
+    this.heading = Math.atan2(-turned.z, turned.x);
     this.eyes.lerpVectors(starts[this.bone("LeftEye")], starts[this.bone("RightEye")], 0.5);
     this.shadeFoot(this.shadows[0], this.bone("LeftFoot"), this.bone("LeftToes"));
     this.shadeFoot(this.shadows[1], this.bone("RightFoot"), this.bone("RightToes"));

@@ -5,6 +5,8 @@ import { Object3D, SkinnedMesh, Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 
+type Primitive = Mesh<BufferGeometry, MeshStandardMaterial>;
+
 export interface Catalogue {
   default_build: string;
   default_skin_tone: string;
@@ -22,6 +24,8 @@ const LONG_BONES: [string, string, number][] = [
   ["Chest", "UpperChest", 1],
 ];
 
+const FINGER = /Proximal|Intermediate|Distal/;
+
 export class Figure {
   readonly names: string[];
   readonly parents: number[];
@@ -34,8 +38,12 @@ export class Figure {
   private readonly fileStarts: Vector3[];
   private readonly filePoints: ArrayLike<number>[];
 
-  static async load(file: string): Promise<Figure> {
-    return new Figure((await new GLTFLoader().loadAsync(file)).scene);
+  static async load(file: string, shirt?: string): Promise<Figure> {
+    const { scene } = await new GLTFLoader().loadAsync(file);
+    for (const { material } of scene.getObjectByName("BodyMesh")!.children as Primitive[]) {
+      if (shirt && material.name.startsWith("shirt")) material.color.set(shirt);
+    }
+    return new Figure(scene);
   }
 
   private constructor(model: Object3D) {
@@ -46,8 +54,9 @@ export class Figure {
     this.fileStarts = bones.map((bone) => bone.getWorldPosition(new Vector3()));
     this.offsets = this.fileOffsets.map((offset) => offset.clone());
     this.starts = this.fileStarts.map((start) => start.clone());
-    this.body = merged(model.getObjectByName("BodyMesh")!);
-    this.head = merged(model.getObjectByName("HeadMesh")!);
+    const arms = this.names.map((name) => /Arm|Hand/.test(name) || FINGER.test(name));
+    this.body = merged(model.getObjectByName("BodyMesh")!, arms);
+    this.head = merged(model.getObjectByName("HeadMesh")!, arms);
     this.filePoints = [this.body, this.head].map((mesh) => mesh.attributes.position.array.slice());
   }
 
@@ -57,7 +66,7 @@ export class Figure {
     const wanted = new Vector3();
     offsets.slice(0, this.names.length).forEach((offset, bone) => {
       // The stream only estimates the fingers, which would pull the hand out of shape.
-      if (!bone || /Proximal|Intermediate|Distal/.test(this.names[bone])) return;
+      if (!bone || FINGER.test(this.names[bone])) return;
       change += wanted.fromArray(offset).distanceTo(this.offsets[bone]);
       this.offsets[bone].copy(wanted);
     });
@@ -97,21 +106,25 @@ export class Figure {
   }
 }
 
-/** Join a node's primitives into one draw, with each material's colour in its vertices. */
-function merged(node: Object3D): BufferGeometry {
-  const parts = (node.children as Mesh<BufferGeometry, MeshStandardMaterial>[]).map(
-    ({ geometry, material }) => {
-      const { color } = geometry.attributes;
-      const skin = material.name === "skin";
-      const tint = skin ? [1, 1, 1] : material.color.toArray();
-      const surface = new Float32Array(2 * color.count);
-      for (let vertex = 0; vertex < color.count; vertex++) {
-        for (let k = 0; k < 3; k++) color.array[3 * vertex + k] *= tint[k];
-        surface[2 * vertex] = Number(skin);
-        surface[2 * vertex + 1] = material.roughness;
+/**
+ * Join a node's primitives into one draw. Each vertex takes its material's colour, and a `surface`:
+ * whether it is skin, its roughness, and how much of it belongs to an arm.
+ */
+function merged(node: Object3D, arms: boolean[]): BufferGeometry {
+  const parts = (node.children as Primitive[]).map(({ geometry, material }) => {
+    const { color, skinIndex, skinWeight } = geometry.attributes;
+    const skin = material.name === "skin";
+    const tint = skin ? [1, 1, 1] : material.color.toArray();
+    const surface = new Float32Array(3 * color.count);
+    for (let vertex = 0; vertex < color.count; vertex++) {
+      for (let k = 0; k < 3; k++) color.array[3 * vertex + k] *= tint[k];
+      surface[3 * vertex] = Number(skin);
+      surface[3 * vertex + 1] = material.roughness;
+      for (let k = 4 * vertex; k < 4 * vertex + 4; k++) {
+        if (arms[skinIndex.array[k]]) surface[3 * vertex + 2] += skinWeight.array[k];
       }
-      return geometry.setAttribute("surface", new BufferAttribute(surface, 2));
-    },
-  );
+    }
+    return geometry.setAttribute("surface", new BufferAttribute(surface, 3));
+  });
   return mergeGeometries(parts);
 }

@@ -9,9 +9,10 @@ const KEYS: Record<string, [number, number]> = {
   ArrowDown: [0, -1],
 };
 const VIEWS = {
-  eyes: { fov: 80, yaw: 0, pitch: -0.4 },
+  eyes: { fov: 80, yaw: 0, pitch: -0.5 },
   room: { fov: 45, yaw: 2.2, pitch: -0.2 },
 };
+const NECK_M = 0.14;
 const ACROSS_M = 2.9;
 
 export class FlatView {
@@ -54,8 +55,11 @@ export class FlatView {
   aim(): void {
     const { camera } = this;
     camera.rotation.set(this.pitch, this.heading + this.yaw, 0, "YXZ");
-    if (this.name === "eyes") camera.position.copy(this.eyes);
-    else (camera.position.copy(this.centre), camera.translateZ(ACROSS_M));
+    camera.position.copy(this.name === "eyes" ? this.eyes : this.centre);
+    // To look down is to bend the neck, which carries the eyes out over the chest.
+    const leanM = NECK_M * Math.max(-Math.sin(this.pitch), 0);
+    if (this.name === "eyes") camera.translateY((leanM * leanM) / NECK_M).translateZ(-leanM / 2);
+    else camera.translateZ(ACROSS_M);
   }
 
   private turn(left: number, up: number): void {

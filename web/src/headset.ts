@@ -22,6 +22,7 @@ export class Headset {
   readonly gaze = new Ray();
   /** Where each tracked hand points. */
   pointers: Ray[] = [];
+  private readonly located = new WeakSet<XRInputSource>();
   private stopping = false;
 
   constructor(
@@ -71,7 +72,10 @@ export class Headset {
       if (hand) poses[handedness] = bareHand(frame, hand, space);
       else if (gripSpace) {
         const grip = Math.max(buttons[0]?.value ?? 0, buttons[1]?.value ?? 0);
-        poses[handedness] = { ...device(frame.getPose(gripSpace, space)), grip };
+        const pose = frame.getPose(gripSpace, space);
+        // Emulators call every position a guess, so a guess is a loss only after a true one.
+        if (pose && !pose.emulatedPosition) this.located.add(source);
+        poses[handedness] = { ...device(pose, !this.located.has(source)), grip };
       }
     }
     if (stopping && !this.stopping) this.wearer.stop();
@@ -101,9 +105,8 @@ function along({ transform: { matrix } }: XRPose, ray: Ray): Ray {
   return ray;
 }
 
-function device(pose: XRPose | null | undefined): Device {
-  // A position that the runtime only guesses at is lost tracking.
-  if (!pose || pose.emulatedPosition) return UNTRACKED;
+function device(pose: XRPose | null | undefined, mayBeGuessed = false): Device {
+  if (!pose || (pose.emulatedPosition && !mayBeGuessed)) return UNTRACKED;
   const { position: p, orientation: q } = pose.transform;
   return { tracked: true, position: [p.x, p.y, p.z], rotation: [q.x, q.y, q.z, q.w] };
 }

@@ -30,7 +30,7 @@ export function shadow(width: number, depth: number): Mesh<PlaneGeometry, MeshBa
     fill(pen, gradient(ramp, [0, "#2018108c"], [0.45, "#20181050"], [1, "#20181000"]));
   });
   const patch = new Mesh(
-    new PlaneGeometry(width, depth).rotateX(-Math.PI / 2).translate(0, 0.004, 0),
+    new PlaneGeometry(width, depth).rotateX(-Math.PI / 2).translate(0, 0.012, 0),
     new MeshBasicMaterial({ map: blur, transparent: true, depthWrite: false }),
   );
   patch.renderOrder = -1;

@@ -5,7 +5,7 @@ import type { Question } from "./messages";
 import { Button, overlaid, Sign } from "./sign";
 
 const DISTANCE_M = 1.2;
-const CHOSEN = "#2f6f62";
+const CHOSEN = "#1d8a6c";
 
 export interface Replies {
   answer(question: number, value: number | null): void;
@@ -21,7 +21,7 @@ export class Prompts extends Group {
   readonly confirm: Button;
   private readonly rating = new Group();
   private readonly spots = [0, 1, 2].map(
-    () => new Mesh(new SphereGeometry(0.007, 12, 8), overlaid({ color: "#1b6fd1" })),
+    () => new Mesh(new SphereGeometry(0.007, 12, 8), overlaid({ color: "#3d9bff" })),
   );
   private question: Question | null = null;
   private chosen = -1;
@@ -116,7 +116,7 @@ export class Prompts extends Group {
     this.choices.forEach((button, choice) => {
       const label = choice > 10 ? "Skip" : String(choice);
       if (choice === chosen) button.write(label, CHOSEN, "#ffffff");
-      else button.write(label);
+      else button.write(label, "#3b4852", "#ffffff");
     });
     this.confirm.visible = chosen >= 0;
     if (chosen >= 0) this.confirm.write(`Confirm ${this.choices[chosen].text}`, CHOSEN, "#ffffff");

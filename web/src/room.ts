@@ -1,6 +1,6 @@
 /** The room: still, evenly lit, and with nothing in it that draws the eye from the limb. */
 
-import { BoxGeometry, BufferGeometry, CircleGeometry, CylinderGeometry } from "three";
+import { BufferGeometry, CircleGeometry, CylinderGeometry } from "three";
 import { DirectionalLight, Group, HemisphereLight, Mesh, MeshBasicMaterial } from "three";
 import { MeshLambertMaterial, PlaneGeometry, SphereGeometry, type Texture } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
@@ -28,7 +28,7 @@ export function buildRoom(): Group {
   );
   flat(new CircleGeometry(1.25, 64).rotateX(-Math.PI / 2).translate(0, 0.002, -0.2), rug());
   // Ahead, to the left, behind and to the right.
-  [[], [0.32, 0.68], [0.5], [0.32, 0.68]].forEach((windows, turn) => {
+  [[0.5], [0.32, 0.68], [0.5], [0.32, 0.68]].forEach((windows, turn) => {
     const face = new PlaneGeometry(WIDTH_M, HEIGHT_M).translate(0, HEIGHT_M / 2, -HALF_WIDTH_M);
     flat(
       face.rotateY((turn * Math.PI) / 2),
@@ -48,9 +48,9 @@ export function buildRoom(): Group {
         .rotateY(x + z),
     );
   }
-  room.add(new HemisphereLight("#fffaf2", "#9c8c7c", 1.5));
+  room.add(new HemisphereLight("#fffaf2", "#b8a894", 1.75));
   for (const [intensity, x, y, z] of [
-    [1.25, -1.5, 3, -1.6],
+    [1.35, -1.5, 3, -1.6],
     [0.5, 2.5, 1.2, -1],
     [0.3, 0, 1, 3],
   ]) {
@@ -59,17 +59,6 @@ export function buildRoom(): Group {
     room.add(light, light.target);
   }
   return room;
-}
-
-/** A stool whose top is at y = 1, to be scaled to the patient. */
-export function buildSeat(): Group {
-  const legs = [1, 3, 5, 7].map((eighth) =>
-    new CylinderGeometry(0.018, 0.014, 0.9, 12)
-      .translate(0.21, 0.45, 0)
-      .rotateY((eighth * Math.PI) / 4),
-  );
-  const cushion = solid("#8fa39a", new BoxGeometry(0.42, 0.11, 0.38).translate(0, 0.945, 0));
-  return new Group().add(solid("#b99468", ...legs), cushion, shadow(0.95, 0.95));
 }
 
 function boards(pen: Pen): void {

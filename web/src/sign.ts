@@ -6,6 +6,8 @@ import { type Pen, texture } from "./paint";
 
 const PIXELS_A_METRE = 1100;
 const SMALLEST_PX = 22;
+// Writing that has no spaces is broken every few characters.
+const WORD = /\n|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]\p{P}*|\S{1,24}[^\S\n]*/gu;
 
 const inverse = new Matrix4();
 const local = new Ray();
@@ -65,7 +67,7 @@ export class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
 }
 
 export class Button extends Sign {
-  private readonly bar = new Mesh(new PlaneGeometry(1, 0.014), overlaid({ color: "#27323a" }));
+  private readonly bar = new Mesh(new PlaneGeometry(1, 0.014), overlaid({ color: "#1b6fd1" }));
 
   constructor(
     width: number,
@@ -93,13 +95,11 @@ export function overlaid(look: { map?: CanvasTexture; color?: string }): MeshBas
 function wrap(pen: Pen, text: string, size: number, width: number): string[] {
   pen.font = `500 ${size}px system-ui, sans-serif`;
   const lines = [""];
-  // The segmenter also finds the words of scripts that are written without spaces.
-  for (const { segment } of new Intl.Segmenter(undefined, { granularity: "word" }).segment(text)) {
-    const longer = lines[lines.length - 1] + segment;
-    const fits = pen.measureText(longer).width <= width || /^[\s\p{P}]+$/u.test(segment);
-    if (segment === "\n") lines.push("");
-    else if (fits || longer === segment) lines[lines.length - 1] = longer;
-    else lines.push(segment);
+  for (const word of text.match(WORD) ?? []) {
+    const longer = lines[lines.length - 1] + word;
+    if (word === "\n") lines.push("");
+    else if (longer !== word && pen.measureText(longer.trim()).width > width) lines.push(word);
+    else lines[lines.length - 1] = longer;
   }
   return lines.map((line) => line.trim());
 }

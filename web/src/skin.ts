@@ -1,6 +1,6 @@
 /**
- * The avatar's material. It blends bones as dual quaternions: the rig has no twist bones, and
- * blended matrices would wring a turned wrist or a raised shoulder thin.
+ * The avatar's material. It blends the arms' bones as dual quaternions, since the rig has no twist
+ * bones and a linear blend wrings a turned wrist thin. On the trunk and legs they would bulge.
  */
 
 import {
@@ -30,20 +30,26 @@ export class SkinUniforms {
 
 const VERTEX_HEAD = /* glsl */ `
   attribute vec4 skinIndex, skinWeight;
-  attribute vec2 surface;
+  attribute vec3 surface;
   uniform vec4 moves[2 * BONES];
   uniform float phantom[BONES];
   varying vec3 vSurface;
   vec3 turned(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
+  vec3 moved(vec4 real, vec4 dual) {
+    return turned(real, position)
+      + 2.0 * (real.w * dual.xyz - dual.w * real.xyz + cross(real.xyz, dual.xyz));
+  }
 `;
 const VERTEX_NORMAL = /* glsl */ `
   vec4 real = vec4(0.0), dual = vec4(0.0), first = moves[2 * int(skinIndex.x)];
-  vSurface = vec3(surface, 0.0);
+  vec3 linear = vec3(0.0);
+  vSurface = vec3(surface.xy, 0.0);
   for (int k = 0; k < 4; k++) {
     int bone = int(skinIndex[k]);
     float weight = dot(first, moves[2 * bone]) < 0.0 ? -skinWeight[k] : skinWeight[k];
     real += weight * moves[2 * bone];
     dual += weight * moves[2 * bone + 1];
+    linear += skinWeight[k] * moved(moves[2 * bone], moves[2 * bone + 1]);
     vSurface.z += skinWeight[k] * phantom[bone];
   }
   dual /= length(real);
@@ -51,8 +57,7 @@ const VERTEX_NORMAL = /* glsl */ `
   vec3 objectNormal = turned(real, normal);
 `;
 const VERTEX_POSITION = /* glsl */ `
-  vec3 transformed = turned(real, position)
-    + 2.0 * (real.w * dual.xyz - dual.w * real.xyz + cross(real.xyz, dual.xyz));
+  vec3 transformed = mix(linear, moved(real, dual), surface.z * surface.z);
 `;
 const FRAGMENT_HEAD = /* glsl */ `
   uniform vec3 tone, tint;

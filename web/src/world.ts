@@ -7,13 +7,14 @@ import { type Catalogue, Figure } from "./figure";
 import type { Frame, Scene } from "./messages";
 import { Glass } from "./mirror";
 import type { Pose } from "./motion";
-import { buildRoom, buildSeat } from "./room";
+import { buildRoom } from "./room";
+import { Seat } from "./seat";
 import { Things } from "./things";
 
 const NOWHERE = new Plane(new Vector3(0, 1, 0), 1000);
-const THIGH_M = 0.085; // From the hip joint down to the seat.
+const SITTING_M = 0.65;
+const COACH_SHIRT = "#c2694a"; // So that nobody takes the coach for their reflection.
 
-const ahead = new Vector3();
 const frustum = new Frustum();
 const matrix = new Matrix4();
 
@@ -24,12 +25,11 @@ export class World {
   readonly glass = new Glass();
   readonly things: Things;
   avatar: Avatar | null = null;
-  /** Which way the patient's hips face, in radians to the left of -z. */
-  heading = 0;
   private readonly stage = new Stage();
   private readonly room = buildRoom();
   private readonly exercise = new Group();
-  private readonly seat = buildSeat();
+  private readonly seat = new Seat();
+  private readonly coachSeat = new Seat();
   private readonly clip = new Plane();
   private coach: Avatar | null = null;
   private scene: Scene | null = null;
@@ -46,7 +46,7 @@ export class World {
     this.renderer.setClearColor("#ece6da");
     this.renderer.clippingPlanes = [this.clip];
     this.things = new Things(sound);
-    this.exercise.add(this.things, this.glass, this.seat);
+    this.exercise.add(this.things, this.glass, this.seat, this.coachSeat);
     this.stage.add(this.room.add(this.exercise), this.overlay);
     this.room.matrixAutoUpdate = false;
   }
@@ -57,7 +57,7 @@ export class World {
     const { file } = named(catalogue.builds, scene?.build, choice.build, catalogue.default_build);
     if (file !== this.file) {
       this.file = file;
-      const figures = await Promise.all([Figure.load(file), Figure.load(file)]);
+      const figures = await Promise.all([Figure.load(file), Figure.load(file, COACH_SHIRT)]);
       if (file !== this.file) return;
       for (const old of [this.avatar, this.coach]) old?.removeFromParent().figure.dispose();
       [this.avatar, this.coach] = figures.map((figure) => new Avatar(figure));
@@ -83,7 +83,7 @@ export class World {
 
   /** Pose the exercise, or with no frame leave the room empty. Say if the avatar is in it. */
   pose(frame: Frame | null, [pose, coachPose]: [Pose, Pose]): boolean {
-    const { avatar, coach, seat, scene } = this;
+    const { avatar, coach, seat, coachSeat, scene } = this;
     this.exercise.visible = Boolean(frame && avatar && scene);
     if (!frame || !avatar || !coach || !scene) return false;
     avatar.fade(frame.presence, frame.provenance);
@@ -92,20 +92,10 @@ export class World {
     if (coach.visible) coach.pose(coachPose);
     this.things.follow(avatar);
     seat.visible = scene.seated && frame.presence > 0;
-    if (!frame.presence) return false;
-    const [hips] = avatar.starts;
-    ahead.set(1, 0, 0).applyQuaternion(avatar.rotations[0]);
-    this.heading = Math.atan2(-ahead.z, ahead.x);
-    // The seat stays put while the patient shifts about on it.
-    const height = Math.max(hips.y - THIGH_M, 0.01);
-    const away = Math.hypot(hips.x - seat.position.x, hips.z - seat.position.z);
-    const turned = Math.cos(this.heading - seat.rotation.y) < 0.85;
-    if (away > 0.12 || turned || Math.abs(height - seat.scale.y) > 0.04) {
-      seat.position.set(hips.x, 0, hips.z);
-      seat.rotation.y = this.heading;
-      seat.scale.y = height;
-    }
-    return true;
+    if (seat.visible) seat.carry(avatar);
+    coachSeat.visible = scene.seated && coach.visible && coach.starts[0].y < SITTING_M;
+    if (coachSeat.visible) coachSeat.carry(coach);
+    return frame.presence > 0;
   }
 
   draw(camera: Camera, firstPerson: boolean): void {

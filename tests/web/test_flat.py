@@ -1,0 +1,145 @@
+import numpy as np
+from msgspec.structs import replace
+from scipy.spatial.transform import Rotation
+
+from python_backend.body.humanoid import BONE, BONE_COUNT, forward
+from python_backend.body.quaternions import IDENTITY, about, rotate
+from python_backend.body.vectors import UP, add, scale
+from python_backend.core.commands import Answer, Contact, Pause, Resume, Set
+from python_backend.core.frame import pack_floats
+from python_backend.core.scene import Mirror, PhantomStyle, Prop, Question, Target
+from tests.web.browser import picture, until, visit, wait
+from tests.web.stand_in import FRAME, SCENE, stand_in
+
+SHOWN = "limbwise.world.avatar.parent.visible"
+MIRROR = Mirror((0.0, 1.05, -1.0), IDENTITY, 1.8, 2.1)
+
+
+def shown(tab, backend, **changes):
+    """Change the scene, and wait until a later frame has been posed in it."""
+    backend.show(touches=backend.scene.touches + 1, **changes)
+    wait(tab, f"limbwise.scene.touches === {backend.scene.touches}")
+    wait(tab, f"limbwise.motion.frame?.seq > {backend.seq + 2} && {SHOWN}")
+    tab.evaluate("limbwise.step()")
+
+
+def pixels(tab):
+    return np.asarray(picture(tab), dtype=int)
+
+
+def changed(before, after):
+    """Return the row and column of each pixel that differs, as shares of the picture."""
+    return np.argwhere(np.abs(after - before).max(2) > 20) / before.shape[:2]
+
+
+def test_the_avatar_has_the_patients_bones_and_carries_props(backend, tab, port):
+    rotations = Rotation.from_rotvec(np.random.default_rng(0).normal(0, 0.4, (BONE_COUNT, 3)))
+    rotations = [tuple(q) for q in rotations.as_quat().tolist()]
+    offsets = [scale(offset, 0.85) for offset in SCENE.offsets]
+    backend.frame = replace(FRAME, rotations=pack_floats(rotations))
+    visit(tab, port)
+    cup = Prop(1, "cup", "LeftHand", (-0.1, -0.05, 0.0))
+    shown(tab, backend, offsets=offsets, props=(cup,))
+
+    starts, absolute = forward(FRAME.root, rotations, offsets)
+    drawn = tab.evaluate("limbwise.world.avatar.starts.map((start) => start.toArray())")
+    for name in ("Head", "LeftHand", "RightHand", "LeftToes", "RightLowerLeg"):
+        np.testing.assert_allclose(drawn[BONE[name]], starts[BONE[name]], atol=1e-4)
+    hand = BONE["LeftHand"]
+    np.testing.assert_allclose(
+        tab.evaluate("limbwise.world.things.children.at(-1).position.toArray()"),
+        add(starts[hand], rotate(absolute[hand], cup.position)),
+        atol=1e-4,
+    )
+
+    backend.frame = FRAME
+    shown(tab, backend, offsets=SCENE.offsets, mirror=replace(MIRROR, position=(-0.8, 1.0, 0.0)))
+    assert not backend.of(Contact), "only the patient's client reports contacts"
+
+
+def test_what_scripts_show_is_drawn_where_they_put_it(backend, tab, port):
+    visit(tab, port)
+    tab.evaluate("limbwise.view.pitch = 0")
+    shown(tab, backend)
+    room = pixels(tab)
+    assert room.mean() > 150, "the room is lit"
+    assert room[150:210, 210:270].min(2).mean() > 110, "no head is in the way"
+
+    shown(tab, backend, targets=(Target(1, (-0.3, 1.6, -0.8), 0.06, "HandLeft"),))
+    assert 0.2 < changed(room, pixels(tab))[:, 1].mean() < 0.4
+
+    facing = [(0.8, 0.89, -2.0), about(UP, np.pi), *[IDENTITY] * (BONE_COUNT - 1)]
+    backend.frame = replace(FRAME, coach=pack_floats(facing))
+    shown(tab, backend, targets=())
+    assert 0.6 < changed(room, pixels(tab))[:, 1].mean() < 0.8
+
+    backend.frame = FRAME
+    shown(tab, backend, mirror=MIRROR)
+    reflected = pixels(tab)
+    assert reflected[176:186, 236:244].mean() < room[176:186, 236:244].mean() - 40, "a face"
+    for style in (PhantomStyle(opacity=0.0), PhantomStyle(look="ghost"), PhantomStyle(look="glow")):
+        shown(tab, backend, phantom=style)
+        arm = changed(reflected, pixels(tab))
+        assert len(arm) > 100 and arm[:, 1].max() < 0.49, "the left arm alone, on the left"
+
+    shown(tab, backend, phantom=PhantomStyle(), skin_tone="dark")
+    assert pixels(tab).sum() < reflected.sum()
+    with tab.expect_response("**/female_heavy.glb"):
+        backend.show(build="female_heavy")
+
+
+def test_a_patient_reads_answers_touches_and_stops_on_a_flat_screen(backend, tab, port):
+    visit(tab, port, "role=patient")
+    markup = "<img src=x onerror=alert(1)> & <b>伸ばす</b>"
+    backend.show(text=markup)
+    until(lambda: tab.text_content("#text") == markup)
+    assert tab.locator("#text *").count() == 0
+
+    backend.show(question=Question(4, "pain", "How bad is it?"))
+    tab.get_by_role("button", name="7", exact=True).click()
+    assert until(lambda: backend.of(Answer)) == [Answer(4, 7, "patient")]
+
+    beside = Mirror((-0.8, 1.05, 0.0), about(UP, np.pi / 2), 1.0, 2.1)
+    backend.show(question=None, mirror=beside)
+    assert until(lambda: backend.of(Contact))[0] == Contact("LeftHand", 0, "mirror", True)
+    backend.show(mirror=None)
+    until(lambda: not backend.of(Contact)[-1].touching)
+
+    tab.evaluate("() => { OscillatorNode.prototype.start = function () { "
+                 "(window.tones ??= []).push(this.frequency.value); }; "
+                 "OscillatorNode.prototype.stop = () => {}; }")  # fmt: skip
+    key = Prop(1, "piano_key", note=69)
+
+    def play():
+        for pressed in (0.0, 1.0):
+            shown(tab, backend, props=(replace(key, pressed=pressed),))
+
+    assert until(lambda: tab.evaluate("window.tones"), play)[0] == 440
+
+    asked = Pause("The patient asked to stop.", "patient")
+    until(lambda: asked in backend.heard, lambda: tab.keyboard.press("Space"))
+
+
+def test_a_therapist_watches_a_pause_sets_parameters_and_resumes(backend, tab, port):
+    visit(tab, port, "role=therapist&view=room")
+    shown(tab, backend, status="paused", parameters={"<i>pace": 1.0}, notices={"a": "<i>Lost"})
+    assert tab.text_content("#notices") == "<i>Lost"
+    tab.get_by_label("<i>pace").fill("2.5")
+    tab.click("#resume")
+    until(lambda: backend.of(Resume))
+    assert backend.of(Set) == [Set("<i>pace", 2.5)]
+
+
+def test_the_room_is_still_without_frames_and_the_page_follows_a_restart(tab, port):
+    with stand_in(port) as backend:
+        visit(tab, port, "role=patient")
+        shown(tab, backend)
+        backend.frame = None
+        wait(tab, f"!{SHOWN}")
+        assert until(lambda: backend.of(Pause))[-1].reason.endswith("stopped getting frames.")
+        assert pixels(tab).mean() > 150
+    wait(tab, "!limbwise.link.granted")
+    tab.keyboard.press("Space")
+    with stand_in(port) as backend:
+        shown(tab, backend, text="Again.")
+        assert "The patient asked to stop." not in [pause.reason for pause in backend.of(Pause)]
