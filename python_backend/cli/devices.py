@@ -18,7 +18,8 @@ def devices(
         typer.echo(msgspec.json.encode({"devices": statuses}))
         return
     for status in statuses:
-        state = f"connected, {status.rate_hz} Hz" if status.connected else "not connected"
+        state = f"connected, {status.rate_hz} Hz" if status.rate_hz else "found"
+        state = state if status.connected else "not connected"
         typer.echo(f"{status.name}: {state}{'' if status.fixes else ', ready'}")
         for fix in status.fixes:
             typer.echo(f"  - {fix}")

@@ -25,6 +25,8 @@ class Frame(Struct, frozen=True, gc=False):
     positions: bytes  # float32 x, y, z per sensed joint.
     joint_provenance: bytes  # One byte per sensed joint.
     coach: bytes = b""  # float32: its hips' x, y, z, then x, y, z, w per bone. Empty for none.
+    # The patient as tracked, if the avatar differs: as `positions`, then as `joint_provenance`.
+    measured: bytes = b""
 
     def pose(self) -> Pose:
         return list(iter_unpack("<3f", self.positions))

@@ -22,7 +22,7 @@ from python_backend.body.skeleton import JOINT_COUNT
 from python_backend.core.errors import FormatError
 from python_backend.core.frame import Frame
 from python_backend.core.motion import Motion
-from python_backend.core.patient import STATE_OF_PROVENANCE, Patient
+from python_backend.core.patient import FILLED, STATE_OF_PROVENANCE, Patient
 
 VERSION = 1
 Topic = Literal["visit", "step", "frame", "event"]
@@ -175,13 +175,21 @@ class Recording:
 
 
 def recorded_motion(path: Path) -> Motion:
-    """Return the avatar at each body sample. Generated and filled joints are NOT_TRACKED."""
+    """Return the patient at each body sample, as tracked.
+
+    Joints that were not tracked are the avatar's, and are NOT_TRACKED.
+    """
     times, positions, provenance = [], bytearray(), bytearray()
     for frame in Recording(path).frames():
         if frame.fresh:
             times.append(frame.captured_s)
-            positions += frame.positions
-            provenance += frame.joint_provenance
+            points, origins = bytearray(frame.positions), bytearray(frame.joint_provenance)
+            for joint, origin in enumerate(frame.measured[len(points) :]):
+                if origin < FILLED:
+                    span = slice(12 * joint, 12 * joint + 12)
+                    points[span], origins[joint] = frame.measured[span], origin
+            positions += points
+            provenance += origins
     if not times:
         raise FormatError(f"Nobody was tracked in {path}, so it holds no motion.")
     return Motion(

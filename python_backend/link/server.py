@@ -20,7 +20,7 @@ _DISCONNECT_BYTES = 2**20
 _FAREWELL_S = 0.5
 # Plain ints: pyzmq's flags are enums, and each use of one costs a microsecond.
 _NOBLOCK, _MORE = int(zmq.NOBLOCK), int(zmq.NOBLOCK | zmq.SNDMORE)
-_EVENTS, _POLLIN = int(zmq.EVENTS), int(zmq.POLLIN)
+_EVENTS, _POLLIN, _RCVMORE = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.RCVMORE)
 
 
 class Transport(Protocol):
@@ -90,10 +90,11 @@ class Server:
         for _ in range(_MOST_PER_POLL):
             if not self._readable():
                 break
-            sender, *parts = self._control.recv_multipart(_NOBLOCK)
-            if len(parts) != 1:
+            sender, data = self._control.recv(_NOBLOCK), self._control.recv(_NOBLOCK)
+            if self._control.get(_RCVMORE):
+                self._control.recv_multipart(_NOBLOCK)
                 self.hub.refuse(sender, Refused("malformed", "Send each message as one part."))
-            elif command := self.hub.receive(now_s, sender, parts[0]):
+            elif command := self.hub.receive(now_s, sender, data):
                 commands.append(command)
         for transport in self.transports:
             for sender, data in transport.receive():

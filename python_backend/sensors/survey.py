@@ -15,6 +15,7 @@ from python_backend.core.samples import BodySample
 from python_backend.sensors import kinect, vmc
 from python_backend.sensors.catalogue import BODY_DEVICES
 from python_backend.sensors.driver import Driver
+from python_backend.sensors.signals.discovery import Found, discover
 
 SLOW = 0.8
 """A device below this share of its proper rate is reported as slow."""
@@ -72,13 +73,20 @@ DEVICES = (
 )
 
 
-def survey(devices: Sequence[Device] = DEVICES, seconds: float = 1.5) -> list[DeviceStatus]:
+def survey(
+    devices: Sequence[Device] = DEVICES,
+    seconds: float = 1.5,
+    find: Callable[[], list[Found]] = discover,
+) -> list[DeviceStatus]:
     """Open all devices at once, listen for `seconds`, and return each one's status, in order.
 
-    An absent or failing device is a status, not an error.
+    An absent or failing device is a status, not an error. After them come the likely devices
+    that `find` lists, which are not opened, and so have no rate.
     """
     with ThreadPoolExecutor(max(1, len(devices))) as pool:
-        return list(pool.map(lambda device: _try(device, seconds), devices))
+        tried = pool.map(lambda device: _try(device, seconds), devices)
+        found = [DeviceStatus(each.source, True, None, 0.0, [each.advice]) for each in find()]
+        return [*tried, *found]
 
 
 def _try(device: Device, seconds: float) -> DeviceStatus:

@@ -42,11 +42,12 @@ class Framer:
         self._interval_s = inf
         self._packed = self._before = _pack(Solver(), 0.0, self.pose)
         self.provenance = _UNSEEN
+        self._measured = b""
         self._fresh = False
         self._line: tuple[NDArray[np.float32], NDArray[np.float32]] | None = None
 
-    def take(self, now_s: float, figure: Figure, pose: Pose) -> None:
-        """Make `figure`, which in the room has this `pose`, the one that frames show."""
+    def take(self, now_s: float, figure: Figure, pose: Pose, measured: Pose | None) -> None:
+        """Make `figure` the one that frames show, given its poses in the room."""
         body = figure.body
         if self._arrived_s == -inf:
             self._presence = 1.0
@@ -56,6 +57,7 @@ class Framer:
         self._before, self._packed = self._packed, _pack(self._solver, body.captured_s, self.pose)
         self._captured_s, self._arrived_s = body.captured_s, now_s
         self.provenance = bytes(figure.provenance)
+        self._measured = pack_floats(measured) + bytes(body.provenance) if measured else b""
         self._fresh, self._line = True, None
 
     def frame(self, now_s: float, unseen_s: float, coach: bytes = b"") -> Frame:
@@ -80,6 +82,7 @@ class Framer:
         return Frame(
             self._seq, now_s, self._captured_s, fresh, self._presence, root,
             self._looking(rotations), bytes(_per_bone(provenance)), positions, provenance, coach,
+            self._measured if fresh else b"",
         )  # fmt: skip
 
     def rotation(self, bone: int) -> Quat:

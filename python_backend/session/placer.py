@@ -28,16 +28,25 @@ class Placer:
         if head and not self.from_headset:
             self.alignment.hear(now_s, head)
 
-    def place(self, figure: Figure) -> Pose:
-        if self.from_headset:
-            return figure.pose
+    def place(self, figure: Figure) -> tuple[Pose, Pose | None]:
+        """Return the pose to show, and the patient's own if that shows a tracked joint altered."""
         body, alignment = figure.body, self.alignment
+        if self.from_headset:
+            return figure.pose, body.pose if _is_altered(figure) else None
         room = self._room = self._room or Room(body)
-        pose = room.place(figure.pose, body)
         if self._head and (body.provenance[HEAD] < FILLED or not alignment.ready):
             head, left, right = room.place([body.sensed[joint] for joint in _LANDMARKS], body)
             alignment.watch(body.captured_s, head, sub(right, left))
-        if not alignment.ready:
-            return pose
-        pose = alignment.place(pose)
-        return with_head_at(head_joint(self._head), pose) if self._head else pose
+
+        def in_room(pose: Pose) -> Pose:
+            level = room.place(pose, body)
+            return alignment.place(level) if alignment.ready else level
+
+        if self._head and alignment.ready:
+            return with_head_at(head_joint(self._head), in_room(figure.pose)), in_room(body.pose)
+        return in_room(figure.pose), in_room(body.pose) if _is_altered(figure) else None
+
+
+def _is_altered(figure: Figure) -> bool:
+    joints = zip(figure.body.provenance, figure.provenance, figure.body.pose, figure.pose)
+    return any(was < FILLED and (was != now or own != shown) for was, now, own, shown in joints)

@@ -29,7 +29,7 @@ class Session:
 
     def __init__(self, send: Send, folder: Path = Path()) -> None:
         self._send, self._folder = send, folder
-        self.phantom = Phantom(send)
+        self.phantom = Phantom(send, folder)
 
     @property
     def seconds(self) -> float:

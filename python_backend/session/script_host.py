@@ -32,7 +32,6 @@ class _Host:
         Thread(target=self._listen, daemon=True).start()
         start, failure = self._start, None
         random.seed(start.seed)
-        sys.argv = [start.path]
         try:
             names: dict[str, Any] = {"__name__": "exercise", "__file__": start.path}
             exec(compile(start.text, start.path, "exec"), names)

@@ -27,7 +27,7 @@ from python_backend.core.commands import (
 from python_backend.core.errors import ScriptError
 from python_backend.core.events import Event
 from python_backend.core.frame import Frame
-from python_backend.core.poses import Poses
+from python_backend.core.poses import Device, Poses
 from python_backend.core.samples import BodySample
 from python_backend.core.scene import Scene, Status
 from python_backend.formats.recording import VisitHeader
@@ -44,6 +44,7 @@ from python_backend.session.stage import Stage
 PERIOD_S = 1 / 90
 _RESIZE_M = 0.001  # Clients hear of a bone's new length once it has changed by this much.
 _ALIGNING_S = 3.0  # The exercise waits while a first, rough alignment improves.
+_NO_POSES = Poses(False, Device())
 _LOST = "The patient is not in view. Have them return to their place, with nobody in front."
 _HANDLESS = "The sound hand is not tracked. Switch its controller on, or bring it into view."
 _MOVED = "The camera seems to have been moved. It is being aligned to the headset again."
@@ -100,7 +101,7 @@ class Step:
         self._check = side_check(header.patient, self.placer.from_headset) if header.live else None
         self._props = self.director.furnisher.props
         self._shown = self._begun = False
-        self._settled_s = self._hand_s = 0.0
+        self._settled_s = self._hand_s = self._posed_s = 0.0
         self._began_s: float | None = None
         self._sent: Scene | None = None
         self._offsets: Pose = []
@@ -126,22 +127,16 @@ class Step:
             elif not self.ended:
                 self._take(item)
         if poses:
-            figure = self._follow(poses) or figure
+            figure, self._posed_s = self._follow(poses) or figure, now_s
+        elif now_s - self._posed_s > HOLD_S:
+            self._follow(_NO_POSES)
         self._mind_dangers()
         if figure:
             self._show(figure)
         if stage.scene.status == "checking":
             self._begin_if_ready()
         unseen_s = now_s - max(self.puppet.fusion.seen_s, self._began_s)
-        if not (self.placer.from_headset and stage.headset.lacks_sound_hand):
-            self._hand_s = now_s
-        lost, handless = unseen_s > HOLD_S, now_s - self._hand_s > HOLD_S
-        if self.placer.from_headset:  # The guard speaks for the head.
-            stage.notice("tracking", _HANDLESS * (handless and not lost))
-        else:
-            stage.notice("tracking", _LOST * lost)
-        if lost or handless:
-            stage.void_trial("tracking lost")
+        self._mind_tracking(unseen_s)
         frame = None
         if figure or now_s >= self.due_s:
             coach = None if self.ended else self.director.furnisher.coach
@@ -178,7 +173,7 @@ class Step:
     def _show(self, figure: Figure) -> None:
         stage, alignment = self.stage, self.placer.alignment
         aligned, before = alignment.ready, self.framer.pose
-        self.framer.take(stage.now_s, figure, self.placer.place(figure))
+        self.framer.take(stage.now_s, figure, *self.placer.place(figure))
         if alignment.ready and not aligned:
             self.director.furnisher.bring_along(before, self.framer.pose)
             self._settled_s = stage.now_s + _ALIGNING_S * alignment.follows
@@ -204,6 +199,18 @@ class Step:
         ):
             self._begun = True
             self.stage.change(status="running", cue=None, text="")
+
+    def _mind_tracking(self, unseen_s: float) -> None:
+        stage, now_s = self.stage, self.stage.now_s
+        if not (self.placer.from_headset and stage.headset.lacks_sound_hand):
+            self._hand_s = now_s
+        lost, handless = unseen_s > HOLD_S, now_s - self._hand_s > HOLD_S
+        if self.placer.from_headset:  # The guard speaks for the head.
+            stage.notice("tracking", _HANDLESS * (handless and not lost))
+        else:
+            stage.notice("tracking", _LOST * lost)
+        if lost or handless:
+            stage.void_trial("tracking lost")
 
     def _mind_dangers(self) -> None:
         stage = self.stage

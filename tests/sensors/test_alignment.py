@@ -86,3 +86,11 @@ def test_a_moved_camera_voids_the_trial_and_the_avatar_comes_back():
     assert np.abs(bench.frame.pose() - before).max() < 0.02
     bench.send(calls.EndTrial())
     assert bench.last(TrialEnded).reason == "camera moved"
+
+
+def test_a_headset_that_falls_silent_lets_go_of_the_avatar():
+    bench = Bench()
+    bench.show(REST, 1.0, Audience(True, "p"), Poses(True, device((0, 1.6, 0))))
+    bench.show(REST, 0.6)
+    bench.show(moved(REST, shift=(0.15, 0, 0)), 1.5)
+    assert bench.frame.pose()[Joint.Head][0] == pytest.approx(0.15, abs=0.02)

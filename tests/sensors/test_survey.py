@@ -11,6 +11,7 @@ from python_backend.core.samples import BodySample
 from python_backend.sensors import survey as module
 from python_backend.sensors.catalogue import BODY_DEVICES
 from python_backend.sensors.driver import Driver
+from python_backend.sensors.signals.discovery import Found
 from python_backend.sensors.survey import DEVICES, survey
 from tests.sensors.kinect_sdk import FLOOR, lifting_the_right_arm
 
@@ -35,7 +36,7 @@ class Tracker(Driver):
 
 
 def statuses(*trackers):
-    found = survey([replace(DEVICES[0], driver=lambda t=t: t) for t in trackers], seconds=0)
+    found = survey([replace(DEVICES[0], driver=lambda t=t: t) for t in trackers], 0, find=list)
     assert all(tracker.closed for tracker in trackers)
     return found
 
@@ -83,8 +84,18 @@ def test_an_absent_device_does_not_hide_a_working_one(monkeypatch):
     ]
 
 
-def test_the_command_succeeds_whatever_is_plugged_in_and_prints_only_json():
+def test_a_likely_device_is_listed_unopened(monkeypatch):
+    found = survey([], 0, lambda: [Found("glove:COM3", "Name it.")])
+    monkeypatch.setattr(module, "survey", lambda: found)
+
+    assert run().splitlines() == ["glove:COM3: found", "  - Name it."]
+
+
+def test_the_command_succeeds_whatever_is_plugged_in_and_prints_only_json(monkeypatch, port):
+    monkeypatch.setenv("LIMBWISE_VMC", f"127.0.0.1:{port}")
     listed = json.loads(run("--json"))["devices"]
 
-    assert [status["name"] for status in listed] == [device.name for device in DEVICES]
+    assert [status["name"] for status in listed][: len(DEVICES)] == [
+        device.name for device in DEVICES
+    ]
     assert all(status["connected"] or status["fixes"] for status in listed)

@@ -146,3 +146,11 @@ def test_losing_the_sound_controller_voids_the_trial_without_a_pause():
         True,
     )
     assert bench.send(calls.EndTrial()).reply.value == "void"
+
+
+def test_looking_at_the_phantom_does_not_move_it():
+    bench = wearing()
+    hold(bench, 10.0, right=(0.25, 1.1, -0.3))
+    before = bench.frame.pose()[Joint.HandLeft]
+    hold(bench, 1.0, gaze=Rotation.from_euler("y", 35, degrees=True), right=(0.25, 1.1, -0.3))
+    assert np.linalg.norm(np.subtract(bench.frame.pose()[Joint.HandLeft], before)) < 0.08

@@ -20,6 +20,7 @@ export interface Frame {
   positions: Uint8Array;
   joint_provenance: Uint8Array;
   coach: Uint8Array;
+  measured: Uint8Array;
 }
 
 export interface PhantomStyle {
