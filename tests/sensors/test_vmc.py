@@ -1,6 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from math import nan
+from math import nan, sin
 from socket import AF_INET, SOCK_DGRAM, socket
+from threading import Event
+from time import perf_counter
 
 import numpy as np
 import pytest
@@ -14,10 +17,14 @@ from python_backend.body.humanoid import BONE_NAMES
 from python_backend.body.skeleton import Joint
 from python_backend.core.clock import RealClock
 from python_backend.core.errors import DeviceError
+from python_backend.sensors.survey import DEVICES, survey
 from python_backend.sensors.vmc import VmcDriver, poses_in
 from python_backend.sensors.vmc_body import Performer
+from python_backend.session.visit import run_visit
 from tests.bench import Bench
+from tests.bodies import LEFT_ARM
 from tests.sensors.waiting import until
+from tests.visits import PATIENCE_S, write_script
 
 
 def message(kind, name, position=(0, 0, 0), rotation=(0, 0, 0, 1)):
@@ -131,3 +138,24 @@ def test_a_taken_port_names_the_remedy(port):
     with socket(AF_INET, SOCK_DGRAM) as other, pytest.raises(DeviceError, match="LIMBWISE_VMC"):
         other.bind(("127.0.0.1", port))
         VmcDriver(f"127.0.0.1:{port}").open(RealClock(), lambda: None)
+
+
+def test_a_vmc_sender_is_surveyed_and_then_drives_a_visit(port, tmp_path, monkeypatch):
+    monkeypatch.setenv("LIMBWISE_VMC", f"127.0.0.1:{port}")
+    script, done = write_script(tmp_path, "session.phantom.mirror()\nsession.rest(0.2)"), Event()
+
+    def lift_the_right_arm():
+        with socket(AF_INET, SOCK_DGRAM) as sender:
+            while not done.wait(0.015):
+                lift = Rotation.from_euler("z", 0.8 * sin(3 * perf_counter())).as_quat()
+                sender.sendto(bundle(bones(RightUpperArm=lift)), ("127.0.0.1", port))
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(lift_the_right_arm)
+        try:
+            (status,) = survey([device for device in DEVICES if device.name == "vmc"], 1.0, list)
+            summary = run_visit(script, "vmc", LEFT_ARM, port=port, seconds=PATIENCE_S)
+        finally:
+            done.set()
+    assert status.connected
+    assert summary.reason == "The exercise is complete."
