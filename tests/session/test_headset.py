@@ -9,7 +9,7 @@ from python_backend.body.posture import chest_axes
 from python_backend.body.skeleton import Joint
 from python_backend.core.patient import GENERATED, MEASURED, Patient
 from python_backend.core.poses import Device, Poses
-from python_backend.sensors.headset import Headset
+from python_backend.sensors.headset import EYES, Headset
 from python_backend.session import calls
 from python_backend.session.guard import Audience
 from tests.bench import Bench
@@ -152,5 +152,7 @@ def test_looking_at_the_phantom_does_not_move_it():
     bench = wearing()
     hold(bench, 10.0, right=(0.25, 1.1, -0.3))
     before = bench.frame.pose()[Joint.HandLeft]
-    hold(bench, 1.0, gaze=Rotation.from_euler("y", 35, degrees=True), right=(0.25, 1.1, -0.3))
-    assert np.linalg.norm(np.subtract(bench.frame.pose()[Joint.HandLeft], before)) < 0.08
+    gaze = Rotation.from_euler("y", 35, degrees=True)
+    eyes = gaze.apply(EYES) - EYES + (0, 1.6, 0)  # The head turns on the neck.
+    hold(bench, 3.0, eyes, gaze, right=(0.25, 1.1, -0.3))
+    assert np.linalg.norm(np.subtract(bench.frame.pose()[Joint.HandLeft], before)) < 0.03
