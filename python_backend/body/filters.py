@@ -9,8 +9,10 @@ from python_backend.body.vectors import ZERO, Vec, add, along, scale, sub
 
 _REST_HZ = 0.5
 _SPEED_CUTOFF_HZ = 2.5
-_OPENING = 0.115**2  # The square of the speed, in m/s, that adds 1 Hz to the cutoff.
 _SHAKY_HZ = 3.0
+# A joint's noise is the lower third of its squared second differences: 8.5 times the variance.
+_FIRST_NOISE, _LEAST_NOISE, _MOST_NOISE = (8.5 * metres**2 for metres in (0.003, 0.0025, 0.012))
+_OPENING = 175.0  # A squared speed of this many times the noise adds 1 Hz to the cutoff.
 _ANCHOR = {joint: chain.joints[1] for chain in ARMS for joint in chain.joints[2:]}
 _ANCHORS = tuple((joint, _ANCHOR.get(joint)) for joint in (0, *OUTWARD))
 
@@ -18,32 +20,43 @@ _ANCHORS = tuple((joint, _ANCHOR.get(joint)) for joint in (0, *OUTWARD))
 class Smoother:
     """A low-pass filter for each joint that opens with speed (Casiez et al., CHI 2012).
 
-    The cutoff here rises with the fourth power of speed, so a tracker's jitter barely opens it
-    and a reach opens it wide. Hands, which trackers flick about, are smoothed
-    relative to their wrist, and for them and any `shaky` joint it never opens wide.
+    The cutoff here rises with the fourth power of speed, measured against that joint's own
+    noise, so jitter barely opens it and a reach opens it wide. Hands, which trackers flick
+    about, are smoothed relative to their wrist. For them and any `shaky` joint it opens less.
     """
 
     def __init__(self) -> None:
-        self._states: list[tuple[float, float, float, float, float, float]] = []
+        self._states: list[tuple[float, ...]] = []
 
     def update(self, sensed: Pose, elapsed_s: float, shaky: Collection[int] = ()) -> Pose:
-        first = not self._states
         keep = exp(-tau * _SPEED_CUTOFF_HZ * elapsed_s)
         pull = (1.0 - keep) * 30.0  # Errors count as speeds at 30 Hz, whatever the rate.
         decay = -tau * elapsed_s
-        pose, states = list(sensed), []
-        for joint, anchor in _ANCHORS:
-            mx, my, mz = sensed[joint] if anchor is None else sub(sensed[joint], sensed[anchor])
-            x, y, z, vx, vy, vz = (mx, my, mz, 0, 0, 0) if first else self._states[len(states)]
+        louder, quieter = exp(1.6 * elapsed_s), exp(-3.6 * elapsed_s)
+        pose, before = list(sensed), self._states
+        states: list[tuple[float, ...]] = []
+        for number, (joint, anchor) in enumerate(_ANCHORS):
+            mx, my, mz = m = sensed[joint] if anchor is None else sub(sensed[joint], sensed[anchor])
+            # Its position and velocity, the last measurement, the next one expected, its noise.
+            x, y, z, vx, vy, vz, lx, ly, lz, ex, ey, ez, noise = (
+                before[number] if before else (*m, *ZERO, *m, *m, _FIRST_NOISE)
+            )
+            ex, ey, ez = mx - ex, my - ey, mz - ez
+            if ex * ex + ey * ey + ez * ez > noise:
+                noise = noise * louder if noise < _MOST_NOISE else noise
+            elif noise > _LEAST_NOISE:
+                noise *= quieter
             dx, dy, dz = mx - x, my - y, mz - z
             vx, vy, vz = vx * keep + dx * pull, vy * keep + dy * pull, vz * keep + dz * pull
-            opening = (vx * vx + vy * vy + vz * vz) / _OPENING
+            opening = (vx * vx + vy * vy + vz * vz) / (_OPENING * noise)
             cutoff_hz = _REST_HZ + opening * opening
             if cutoff_hz > _SHAKY_HZ and (anchor is not None or joint in shaky):
                 cutoff_hz = _SHAKY_HZ
             k = 1.0 - exp(decay * cutoff_hz)
             point = x, y, z = (x + dx * k, y + dy * k, z + dz * k)
-            states.append((x, y, z, vx, vy, vz))
+            states.append(
+                (x, y, z, vx, vy, vz, mx, my, mz, mx + mx - lx, my + my - ly, mz + mz - lz, noise)
+            )
             pose[joint] = point if anchor is None else add(pose[anchor], point)
         self._states = states
         return pose

@@ -2,9 +2,9 @@
 
 from bisect import insort
 from collections.abc import Collection, Sequence
-from math import dist, pi, radians
+from math import acos, cos, dist, pi, radians
 
-from python_backend.body.limbs import ARMS, LEGS, LIMBS
+from python_backend.body.limbs import ARMS, LEGS
 from python_backend.body.posture import BASE, HEAD, HIP_LEFT, HIP_RIGHT, MID, NECK, TOP, pelvis_axes
 from python_backend.body.skeleton import (
     JOINT_COUNT,
@@ -21,20 +21,21 @@ from python_backend.body.vectors import (
     add,
     along,
     axes_from_right,
+    dot,
     into,
     lerp,
     out_of,
     scale,
     sub,
     towards,
+    turn,
     within_cone,
 )
 
 _WATCH_INTERVAL_S = 0.03
 _ENOUGH = 150  # Five seconds of a bone in view, after which its length never changes.
 _GROWTH_M_S = 0.15
-_HIPS = (HIP_LEFT, HIP_RIGHT)
-_LONG = (MID, TOP, *(joint for chain in ARMS + LEGS for joint in chain.joints[:2]))
+LONG_BONES = (MID, TOP, *(joint for chain in ARMS + LEGS for joint in chain.joints[:2]))
 # Trackers fold joints in ways that no body can.
 _CONES = {
     joint: radians(limit)
@@ -42,11 +43,19 @@ _CONES = {
     for chain in chains
     for joint, limit in zip(chain.joints[1:], limits)
 } | dict.fromkeys((TOP, NECK, HEAD), radians(70))
-_LIMB_RAD_S, _TRUNK_RAD_S = radians(900), radians(450)
-_LIMBS = LIMBS["both_arms"] | LIMBS["both_legs"]
+_SPEEDS = (radians(900), radians(480))  # How fast a limb's long bones turn, and all others.
+_SHRUG_M = 0.045
+_PLANTING_S = 0.15
+_SHORT, _SPINE, _SHOULDER, _MIDDLE, _END = range(5)
+_ROLES = (
+    dict.fromkeys((MID, TOP), _SPINE)
+    | {arm.root: _SHOULDER for arm in ARMS}
+    | {j: role for chain in ARMS + LEGS for j, role in zip(chain.joints, (_MIDDLE, _END))}
+)
 _PLAN = tuple(
-    (j, PARENT[j], j in _LONG, _CONES.get(j), _LIMB_RAD_S if j in _LIMBS else _TRUNK_RAD_S)
-    for j in OUTWARD
+    (joint, PARENT[joint], _ROLES.get(joint, _SHORT), cos(_CONES[joint]) if joint in _CONES else -2)
+    for joint in OUTWARD
+    if joint not in (HIP_LEFT, HIP_RIGHT)
 )
 
 
@@ -59,10 +68,12 @@ class Proportions:
         self.size = 1.0  # Against the standard adult.
         self.revision = 0  # Rises whenever any of the above changes.
         self._seen: list[list[float]] = [[] for _ in range(JOINT_COUNT)]
+        self._suggested: list[list[float]] = [[] for _ in range(JOINT_COUNT)]
         self._hips: tuple[list[float], ...] = ([], [], [])
         self._watched_s: float | None = None
         self._wanted = set(OUTWARD)
         self._growing = False
+        self._lift_m = 0.0
 
     @property
     def offsets(self) -> Pose:
@@ -93,21 +104,33 @@ class Proportions:
                 insort(values, value)
         self._settle(1e9 if first else _GROWTH_M_S * min(elapsed_s, 0.1))
 
-    def adopt(self, lengths: Sequence[float], hip: Vec, size: float) -> None:
-        """Take these proportions for good, in place of learning them."""
-        self.lengths, self.hip, self.size = list(lengths), hip, size
-        self._wanted.clear()
-        self._growing = False
+    def suggest(self, shares: dict[int, float]) -> None:
+        """Offer lengths, as shares of the standard for this size, for bones never seen."""
+        for joint, share in shares.items():
+            if len(self._suggested[joint]) < _ENOUGH:
+                insort(self._suggested[joint], share)
+                self._growing = True
+
+    def resize(self, size: float, arm_share: float) -> None:
+        """Take the standard adult's proportions at this size, with arms longer by this share."""
+        self.size, self.hip = size, scale(STANDARD_OFFSET[HIP_RIGHT], size)
+        self.lengths = [length * size for length in STANDARD_LENGTH]
+        for arm in ARMS:
+            for joint in arm.joints[:2]:
+                self.lengths[joint] *= arm_share
         self.revision += 1
 
     def _settle(self, most_m: float) -> None:
         medians = [values[len(values) // 2] if values else 0.0 for values in self._seen]
-        known = [joint for joint in _LONG if medians[joint]]
+        known = [joint for joint in LONG_BONES if medians[joint]]
         if known:
             self.size = sum(medians[j] for j in known) / sum(STANDARD_LENGTH[j] for j in known)
+        shares = [values[len(values) // 2] if values else 1.0 for values in self._suggested]
+        guesses = [
+            k * self.size * (shares[j] + shares[TWIN[j]]) / 2 for j, k in enumerate(STANDARD_LENGTH)
+        ]
         goals = [
-            max(medians[j] or medians[TWIN[j]] or STANDARD_LENGTH[j] * self.size, 0.005)
-            for j in range(1, JOINT_COUNT)
+            max(medians[j] or medians[TWIN[j]] or guesses[j], 0.005) for j in range(1, JOINT_COUNT)
         ]
         if self._hips[0]:
             x, y, z = (values[len(values) // 2] for values in self._hips)
@@ -122,32 +145,66 @@ class Proportions:
         self._growing = now != goals
         self.revision += 1
 
-    def fit(self, loose: Pose, last: Pose | None = None, elapsed_s: float = 0.0) -> Pose:
+    def fit(
+        self, loose: Pose, last: Pose | None = None, elapsed_s: float = 0.0, aim: bool = True
+    ) -> Pose:
         """Return a pose near `loose` with exactly these bone lengths and a rigid pelvis.
 
-        No bone turns from the `last` pose faster than a person's can.
+        No bone turns from the `last` pose faster than a person's can. Without `aim` every bone
+        keeps its direction, which suits a pose whose lengths mean nothing.
         """
-        pose, lengths = list(loose), self.lengths
-        directions = list(T_DIRECTION)
-        for joint, parent, long, cone, speed in _PLAN:
-            if joint in _HIPS:
-                continue
-            # Aiming a long bone from where its parent ended up keeps errors from adding up
-            # along the limb. It would swing a short one wildly.
-            direction = towards((pose if long else loose)[parent], loose[joint], directions[joint])
-            most = min(speed * elapsed_s, pi)
+        pose, lengths, directions = list(loose), self.lengths, list(T_DIRECTION)
+        x, y, z = loose[BASE]
+        pose[BASE] = (x, y + self._lift_m, z)
+        limb_cos, other_cos = (cos(min(speed * elapsed_s, pi)) for speed in _SPEEDS)
+        for joint, parent, role, cone_cos in _PLAN:
+            start, goal = pose[parent], loose[joint]
+            # A tracker's lengths wander. Where it can, a limb gives at the shoulder, elbow or
+            # knee, so that its wrist or ankle stays put. A short bone would swing wildly.
+            if not aim or role == _SHORT:
+                start = loose[parent]
+            elif role == _SHOULDER:
+                goal = self._shrugged(joint, loose, start, directions[TOP])
+            elif role == _MIDDLE:
+                goal = along(loose[joint + 1], towards(loose[joint + 1], goal), lengths[joint + 1])
+            direction = towards(start, goal, directions[joint])
             if last:
                 was = towards(last[parent], last[joint], direction)
-                direction = within_cone(direction, was, most)
-            if cone:
-                direction = within_cone(direction, directions[parent], cone)
+                least = limb_cos if role >= _MIDDLE else other_cos
+                if dot(direction, was) < least:
+                    direction = turn(was, direction, acos(least))
+            if dot(direction, directions[parent]) < cone_cos:
+                direction = turn(directions[parent], direction, acos(cone_cos))
             directions[joint] = direction
             pose[joint] = along(pose[parent], direction, lengths[joint])
             if joint == MID:
                 right = pelvis_axes(pose)[0]
                 if last:
-                    right = within_cone(right, pelvis_axes(last)[0], min(2 * most, pi))
+                    right = within_cone(right, pelvis_axes(last)[0], acos(limb_cos))
                 axes, (x, y, z) = axes_from_right(right, direction), self.hip
                 pose[HIP_LEFT] = add(pose[BASE], out_of(axes, (-x, y, z)))
                 pose[HIP_RIGHT] = add(pose[BASE], out_of(axes, (x, y, z)))
         return pose
+
+    def plant(self, fitted: Pose, loose: Pose, ankles: Sequence[int], elapsed_s: float) -> None:
+        """Learn to raise or lower the pelvis until these `ankles` stay at their tracked height.
+
+        A tracker's pelvis creeps up as the arms rise, and would lift the feet off the floor.
+        """
+        lowest_m = min((loose[joint][1] for joint in ankles), default=0.0)
+        ankles = [joint for joint in ankles if loose[joint][1] < lowest_m + 0.08]
+        short_m = (
+            sum(loose[j][1] - fitted[j][1] for j in ankles) / len(ankles)
+            if ankles
+            else -self._lift_m
+        )
+        lift_m = self._lift_m + short_m * min(elapsed_s / _PLANTING_S, 1.0)
+        self._lift_m = min(max(lift_m, -_SHRUG_M), _SHRUG_M)
+
+    def _shrugged(self, shoulder: int, loose: Pose, top: Vec, up: Vec) -> Vec:
+        """Return the shoulder moved along the spine, which leaves the midline as it is."""
+        lengths, wanted = self.lengths, loose[shoulder + 2]
+        for joint in (shoulder + 1, shoulder):
+            wanted = along(wanted, towards(wanted, loose[joint]), lengths[joint + 1])
+        plain = along(top, towards(loose[TOP], loose[shoulder]), lengths[shoulder])
+        return along(plain, up, min(max(dot(sub(wanted, plain), up), -_SHRUG_M), _SHRUG_M))

@@ -109,7 +109,7 @@ class _Leg:
     def solve(self, pose: Pose, parent: Quat, elapsed_s: float, out: list[Quat]) -> None:
         thigh, aimed = self.solve_upper(pose, parent, elapsed_s, out)
         out[self.slots[1]] = knee = self.lower.twist(aimed, 0.0, elapsed_s)
-        out[self.slots[2]] = _aim(pose, *self.chain.joints[1:3], multiply(thigh, knee))
+        out[self.slots[2]] = _aim(pose, self.chain.joints[1], self.chain.end, multiply(thigh, knee))
 
     def solve_upper(
         self, pose: Pose, parent: Quat, elapsed_s: float, out: list[Quat]

@@ -6,7 +6,7 @@ from io import TextIOWrapper
 
 import typer
 
-from python_backend.cli import devices, motion, muscle, visits
+from python_backend.cli import devices, limb, motion, muscle, visits
 from python_backend.core.errors import LimbwiseError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command()(devices.devices)
 app.command()(motion.convert)
 app.command()(motion.generate)
 train = typer.Typer(help="Learn a model from recordings.", no_args_is_help=True)
+train.command("limb")(limb.train_limb)
 train.command("muscle")(muscle.train_muscle)
 app.add_typer(train, name="train")
 app.command()(muscle.decode)

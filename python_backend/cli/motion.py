@@ -3,9 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
-from python_backend.cli.options import Affected, Missing, Seated, patient_from, progress_bar
+from python_backend.cli.options import (
+    Affected,
+    Lead,
+    Missing,
+    Seated,
+    keep_inputs,
+    patient_from,
+    progress_bar,
+)
 from python_backend.core.errors import LimbwiseError
 
 Source = Annotated[Path, Argument(metavar="IN", help="Any motion file, or a recording.")]
@@ -21,7 +29,7 @@ def convert(
     """Convert motion from one format to another."""
     from python_backend.formats.motion import read_motion, write_motion
 
-    _keep(source, out)
+    keep_inputs([source], out)
     motion = read_motion(source)
     if clean:
         from python_backend.sensors.fusion import offline
@@ -35,27 +43,46 @@ def generate(
     out: Annotated[Path, Option(metavar="OUT.csv", help="Where to write the whole body.")],
     missing: Missing = None,
     affected: Affected = None,
-    model: Annotated[str, Option(metavar="FILE|mirror")] = "mirror",
+    model: Annotated[
+        str, Option(metavar="FILE|mirror", help="A limb model, or mirror.", show_default=False)
+    ] = "",
+    lead: Lead = None,
     seated: Seated = None,
     gain: Annotated[float, Option(min=0.0, max=4.0, help="Scale the phantom's movement.")] = 1.0,
     length: Annotated[float, Option(min=0.2, max=1.0, help="Telescope the phantom.")] = 1.0,
     whole_limb: Annotated[bool, Option("--whole-limb", help="Replace the stump too.")] = False,
+    head_and_hands: Annotated[
+        bool, Option("--head-and-hands", help="Use only what a headset would have tracked.")
+    ] = False,
+    animation: Annotated[
+        Path | None, Option(metavar="FILE.gif", help="Also draw it beside the true motion.")
+    ] = None,
 ) -> None:
     """Generate the lost limb for a motion file, as a visit would."""
+    from python_backend.body.skeleton import JOINT_COUNT
     from python_backend.core.scene import PhantomStyle
     from python_backend.formats.motion import read_motion, write_motion
-    from python_backend.session.offline import generate
+    from python_backend.session import offline
 
-    if not missing and not affected:
-        raise LimbwiseError("Say which limb to generate, as in --missing left_arm.")
-    patient = patient_from(missing, affected, seated)
-    style = PhantomStyle({model: 1.0}, gain, length, whole_limb)
-    _keep(source, out)
-    motion = read_motion(source)
-    with progress_bar("Generating", len(motion)) as progress:
-        write_motion(out, generate(motion, patient, style, progress))
+    patient, mirror = patient_from(missing, affected, seated), model.lower() == "mirror"
+    keep_inputs([source, Path(model)], out)
+    if animation:
+        from python_backend.viewer.animation import check_name, draw_beside
 
-
-def _keep(source: Path, out: Path) -> None:
-    if source.exists() and out.exists() and source.samefile(out):
-        raise LimbwiseError(f"That would overwrite {source}. Choose another name for the output.")
+        check_name(animation)
+    true = read_motion(source)
+    seen = offline.head_and_hands(true) if head_and_hands else true
+    sparse = offline.only_head_and_hands(seen)
+    if not (missing or affected or sparse):
+        raise LimbwiseError("Say which limb to generate, as in --missing left_arm, or else none.")
+    style = PhantomStyle({"mirror" if mirror else "learned": 1.0}, gain, length, whole_limb)
+    with progress_bar("Generating", len(true)) as progress:
+        made = offline.generate(
+            seen, patient, style,
+            model="" if mirror else model, lead_s=lead or 0.0, progress=progress,
+            notify=lambda time_s, text: echo(f"At {time_s:.1f} s: {text}", err=True),
+        )  # fmt: skip
+    write_motion(out, made)
+    if animation:
+        generated = frozenset(range(JOINT_COUNT)) if sparse else patient.phantom_joints
+        draw_beside(animation, made, true, generated)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from python_backend.core.errors import LimbwiseError
+
 if TYPE_CHECKING:
     from python_backend.core.patient import Patient
 
@@ -47,6 +49,14 @@ def patient_from(
         limbs(affected),
         None if seated is None else "seated" if seated else "standing",
     )
+
+
+def keep_inputs(inputs: list[Path], out: Path) -> None:
+    for source in inputs:
+        if source.is_file() and out.exists() and source.samefile(out):
+            raise LimbwiseError(
+                f"That would overwrite {source}. Choose another name for the output."
+            )
 
 
 @contextmanager

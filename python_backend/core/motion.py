@@ -43,6 +43,12 @@ class Motion:
         )
         return seen
 
+    def part(self, rows: slice) -> "Motion":
+        orientations = None if self.orientations is None else self.orientations[rows]
+        return Motion(
+            self.times[rows], self.positions[rows], self.states[rows], orientations, self.floor
+        )
+
     def samples(self, start_s: float | None = None) -> Iterator[BodySample]:
         """Yield each frame as a tracker would report it, the first at `start_s` if given."""
         shift = 0.0 if start_s is None else start_s - float(self.times[0])

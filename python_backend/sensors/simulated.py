@@ -1,11 +1,11 @@
 """A simulated patient in front of a simulated Kinect. It watches the scene and does its best."""
 
 from collections.abc import Callable
-from math import radians, sin
+from math import radians, sin, tau
 
 import numpy as np
 
-from python_backend.body.limbs import CHAINS, Chain
+from python_backend.body.limbs import ARMS, CHAINS, Chain
 from python_backend.body.posture import (
     MID,
     SEATED,
@@ -37,6 +37,7 @@ from python_backend.body.vectors import (
     into,
     norm,
     scale,
+    slerp,
     sub,
     towards,
 )
@@ -54,6 +55,7 @@ _NOISE_M = 0.002
 _INVENTED_NOISE_M = 0.05
 _WEAKNESS = 0.3  # The share of an intended movement that an affected limb makes.
 _BRISKNESS_RAD_S = 4.5
+_STRIDE_HZ = 0.75
 _THINKING_S = 4.0
 _CAMERA_HEIGHT_M, _CAMERA_DISTANCE_M = 1.0, 2.5
 _CAMERA_TILT = about(RIGHT, radians(-8))
@@ -77,6 +79,7 @@ class SimulatedPatient(Driver[BodySample | Answer]):
         self._moved = dict.fromkeys(CHAINS.values(), (ZERO, ZERO))
         self._seen: tuple[Frame, Scene] | None = None
         self._asked: tuple[int, float] | None = None
+        self._walking = 0.0
         self._count, self._began_s = 0, 0.0
 
     def open(self, clock: Clock, wake: Callable[[], None]) -> None:
@@ -102,6 +105,12 @@ class SimulatedPatient(Driver[BodySample | Answer]):
         if self._seen is None:
             return {}
         frame, scene = self._seen
+        if scene.cue and scene.cue.kind == "swing_arms":
+            swing_m = 0.4 * sin(tau * _STRIDE_HZ * self.due_s)
+            return {
+                arm: sub((0.0, 0.05, sign * swing_m), self._moved[arm][0])
+                for arm, sign in zip(ARMS, (1, -1))
+            }
         if scene.cue:
             chain = _chain_of(scene.cue.joint)
             lift = (0.0, 0.5, -0.2) if chain.kind == "arm" else (0.0, 0.3, -0.3)
@@ -127,6 +136,15 @@ class SimulatedPatient(Driver[BodySample | Answer]):
         bones = [scale(direction, k) for direction, k in zip(self._rest, STANDARD_LENGTH)]
         sway = about(RIGHT, 0.012 * sin(1.3 * time_s))  # Breathing.
         bones[MID], bones[TOP] = rotate(sway, bones[MID]), rotate(sway, bones[TOP])
+        if self._seen and self._seen[1].cue and self._seen[1].cue.kind == "swing_arms":
+            self._walking = min(self._walking + _PERIOD_S, 1.0)
+        else:
+            self._walking = max(self._walking - _PERIOD_S, 0.0)
+        for joint in (joint for arm in ARMS for joint in arm.joints):  # Hands leave the lap.
+            bones[joint] = scale(
+                slerp(self._rest[joint], STANDING[joint], 0.7 * self._walking),
+                STANDARD_LENGTH[joint],
+            )
         drop_m = sum(bones[joint][1] for joint in CHAINS["left_leg"].joints)
         pose = assemble((0.0, FOOT_HEIGHT_M - drop_m, 0.0), bones)
         weak = self._patient.phantom_joints - self._patient.missing_joints

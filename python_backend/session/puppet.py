@@ -1,10 +1,14 @@
 """The patient with their phantom, in the tracker's own space. Visits and `generate` share it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from python_backend.body.skeleton import Pose
 from python_backend.core.patient import Body, Patient
 from python_backend.core.samples import BodySample
+from python_backend.generators.learned.headset import HeadsetBody, is_head_and_hands
+from python_backend.generators.learned.lead import Predictor
+from python_backend.generators.learned.model import LimbModel, shipped
 from python_backend.generators.phantom import Phantom
 from python_backend.sensors.fusion.tracker import Fusion
 
@@ -15,16 +19,39 @@ class Figure:
 
     pose: Pose
     provenance: list[int]
-    body: Body  # The patient alone, as measured.
+    body: Body  # The patient alone, as measured: no phantom, no gain and no prediction.
 
 
 class Puppet:
-    def __init__(self, patient: Patient, lead_s: float = 0.0, model: str = "") -> None:
-        self.notice = ""  # For the therapist.
-        self.fusion = Fusion(patient)
-        self.phantom = Phantom(patient)
+    def __init__(
+        self, patient: Patient, lead_s: float = 0.0, model: LimbModel | Path | str = ""
+    ) -> None:
+        """`model` is a limb model or its file. Without one, the shipped model is used."""
+        if not isinstance(model, LimbModel):
+            model = LimbModel.load(Path(model)) if model else shipped()
+        networks = shipped().networks | model.networks
+        self.phantom = Phantom(patient, model)
+        self.predictor = Predictor(networks["lead"], lead_s) if lead_s else None
+        self._camera = Fusion(patient)
+        self._headset = HeadsetBody(networks["headset"], patient)
+        self.fusion: Fusion | HeadsetBody = self._camera
+
+    @property
+    def notice(self) -> str:
+        """What the therapist should know, if anything."""
+        return self.phantom.notice
 
     def update(self, sample: BodySample) -> Figure | None:
         """Return the figure for `sample`, or None if the last one still stands."""
+        if self._camera.body is None and sample.bodies:
+            self.fusion = (
+                self._headset if is_head_and_hands(sample.bodies[0].states) else self._camera
+            )
         body = self.fusion.update(sample)
-        return Figure(*self.phantom.apply(body), body) if body else None
+        if body is None:
+            return None
+        pose, provenance = self.phantom.apply(
+            self.predictor.ahead(body) if self.predictor else body
+        )
+        self._camera.stand_on(pose)
+        return Figure(pose, provenance, body)

@@ -28,6 +28,7 @@ _STRAIGHT = cos(radians(20))
 _STEEPEST_CAMERA = cos(radians(35))
 _ENOUGH_EVIDENCE_S = 10.0
 _LEVELLING_RAD_S = radians(15)
+_SITTING_DOWN_S = 2.5
 _SLACK_M = 0.02  # The floor stays put while the lowest foot is within this of it.
 _ANKLE_HEIGHT_M = FOOT_HEIGHT_M + 0.05
 _THIGH_DROP = {True: 0.1, False: 1.0}  # The share of the thigh that adds height, by `seated`.
@@ -40,7 +41,9 @@ class Ground:
         self.normal = UP
         self.reported = False
         self.seated = posture == "seated"
+        self.phantom: Pose | None = None
         self._posture = posture
+        self._low_s = self._high_s = 0.0
         self._offset: float | None = None
         self._evidence = ZERO
         self._watched_s = 0.0
@@ -67,8 +70,14 @@ class Ground:
             self.reported = True
         elif not self.reported and self._watched_s < _ENOUGH_EVIDENCE_S:
             self._level(elapsed_s, pose, hips, legs)
+        if not legs and self.phantom and not self.reported:
+            pose, hips, legs = (
+                self.phantom,
+                [leg.root for leg in LEGS],
+                [leg.joints for leg in LEGS],
+            )
         if self._posture is None:
-            self._notice_posture(pose, hips, legs, proportions)
+            self._notice_posture(elapsed_s, pose, hips, legs, proportions)
         if not self.reported:
             self._find_height(elapsed_s, pose, legs, proportions)
 
@@ -98,7 +107,12 @@ class Ground:
         self.normal = normal
 
     def _notice_posture(
-        self, pose: Pose, hips: list[int], legs: list[tuple[int, ...]], proportions: Proportions
+        self,
+        elapsed_s: float,
+        pose: Pose,
+        hips: list[int],
+        legs: list[tuple[int, ...]],
+        proportions: Proportions,
     ) -> None:
         if legs:
             rise = max(dot(self.normal, towards(pose[g[0]], pose[h])) for h, g in zip(hips, legs))
@@ -107,7 +121,11 @@ class Ground:
             rise = (self._height_m(pose[BASE]) - knee_m) / (hips_m - knee_m)
         else:
             return
-        self.seated = rise < (0.7 if self.seated else 0.5)
+        low = rise < (0.7 if self.seated else 0.5)
+        self._low_s = self._low_s + elapsed_s if low else 0.0
+        self._high_s += 0.0 if low else elapsed_s
+        # A squat is not a seat. Someone who has not yet stood needs no time to prove it.
+        self.seated = low and (self._low_s > _SITTING_DOWN_S or self._high_s < 0.3)
 
     def _find_height(
         self, elapsed_s: float, pose: Pose, legs: list[tuple[int, ...]], proportions: Proportions

@@ -15,7 +15,7 @@ from python_backend.body.posture import (
     TOP,
 )
 from python_backend.body.skeleton import OUTWARD, PARENT, TWIN, Pose
-from python_backend.body.vectors import ZERO, Vec, along, dot, lerp, sub
+from python_backend.body.vectors import ZERO, Vec, add, along, dot, lerp, sub
 from python_backend.core.samples import TrackedBody
 
 Sighting = dict[int, Vec]
@@ -24,7 +24,7 @@ Sighting = dict[int, Vec]
 GIRDLES = ((SHOULDER_LEFT, SHOULDER_RIGHT), (HIP_LEFT, HIP_RIGHT))
 
 _LONG_DOUBT_S, _SHORT_DOUBT_S = 0.4, 0.12
-_JOLT_M = 0.05
+_JOLT_M = 0.03
 _ROOTS = tuple(joint for pair in GIRDLES for joint in pair)
 _LEAP_M = 0.17  # No joint strays this far from its own course in a thirtieth of a second.
 _SHORTEST_TRUNK_M = 0.12
@@ -96,7 +96,7 @@ class Screen:
     def trunk(self, time_s: float, seen: Sighting) -> Literal["sound", "doubted", "changed"]:
         """Judge the sample as a whole: left and right may have changed places, or it has leapt."""
         last = self._last
-        wrong = any(self._leapt(joint, seen[joint], self._leap_m) for joint in _TRUNK) or any(
+        wrong = any(self._leapt(joint, seen[joint]) for joint in _TRUNK) or any(
             dot(sub(seen[right], seen[left]), sub(last[right], last[left])) < 0.0
             for left, right in GIRDLES
             if left in seen and right in seen
@@ -116,24 +116,30 @@ class Screen:
         """Drop the doubted joints from `seen`, and return those that must glide to their place."""
         last, leap_m = self._last, self._leap_m
         moved = {joint: dist(point, last[joint]) for joint, point in seen.items()}
-        wrong = {j for j, far in moved.items() if far > leap_m and self._leapt(j, seen[j], leap_m)}
+        wrong = {j for j, far in moved.items() if far > leap_m and self._leapt(j, seen[j])}
         for left, right in _PAIRS:
             straight = moved.get(left, 0.0) + moved.get(right, 0.0)
             if straight > 0.1 and left in seen and right in seen:
                 crossed = dist(seen[left], last[right]) + dist(seen[right], last[left])
                 if crossed < 0.5 * straight:
                     wrong.update((left, right))
-        # The midline hangs on the shoulders and hips, so even a small jolt there is smoothed.
-        jolted = {
-            joint
-            for joint in _ROOTS
-            if moved.get(joint, 0.0) > _JOLT_M and self._leapt(joint, seen[joint], _JOLT_M)
-        }
+        # The midline hangs on the shoulders and hips, so even a small jolt there is spread out.
+        for joint in _ROOTS:
+            if moved.get(joint, 0.0) > _JOLT_M and joint not in wrong:
+                self._cushion(joint, seen)
         if wrong or self._doubts:
             self._doubt(time_s, seen, wrong, moved)
         before, self._believed = self._believed, set(seen)
         appeared, vanished = self._believed - before, (before - self._believed) & EXTREMITIES
-        return appeared | vanished | (wrong | jolted) & self._believed
+        return appeared | vanished | wrong & self._believed
+
+    def _cushion(self, joint: int, seen: Sighting) -> None:
+        parent = PARENT[joint]
+        last, before = (sub(pose[joint], pose[parent]) for pose in (self._last, self._before))
+        expected = add(seen[parent], lerp(last, before, -0.6 * self._steps))
+        most_m = _JOLT_M * max(self._steps, 1.0)
+        if (off_m := dist(seen[joint], expected)) > most_m:
+            seen[joint] = lerp(expected, seen[joint], most_m / off_m)
 
     def _doubt(
         self, time_s: float, seen: Sighting, wrong: set[int], moved: dict[int, float]
@@ -159,8 +165,8 @@ class Screen:
                 del seen[joint]
         self._doubts = doubts
 
-    def _leapt(self, joint: int, point: Vec, leap_m: float) -> bool:
-        last = self._last[joint]
+    def _leapt(self, joint: int, point: Vec) -> bool:
+        last, leap_m = self._last[joint], self._leap_m
         return (
             dist(point, last) > leap_m
             and dist(point, along(last, sub(last, self._before[joint]), self._steps)) > leap_m

@@ -3,8 +3,9 @@
 from math import inf
 
 from python_backend.body.filters import Smoother
+from python_backend.body.limbs import LEGS
 from python_backend.body.proportions import Proportions
-from python_backend.body.skeleton import INFERRED, JOINT_COUNT, TRACKED
+from python_backend.body.skeleton import INFERRED, JOINT_COUNT, TRACKED, Pose
 from python_backend.core.patient import FILLED, GUESSED, MEASURED, Body, Patient
 from python_backend.core.samples import BodySample, TrackedBody
 from python_backend.sensors.fusion.easing import Easing
@@ -15,9 +16,10 @@ from python_backend.sensors.fusion.screen import Screen, Sighting, sight
 
 NO_BODY = (
     "No frame of this motion has a trunk. It needs SpineBase or both hips, and SpineShoulder or "
-    "both shoulders."
+    "both shoulders; or else just Head, HandLeft and HandRight."
 )
 _BREAK_S = 0.12  # Unseen for longer than this, the body glides back.
+_ANKLES = [leg.joints[1] for leg in LEGS]
 _JOINTS = range(JOINT_COUNT)
 
 
@@ -38,6 +40,10 @@ class Fusion:
         self._smoother = Smoother()
         self._period_s = 1 / 30
         self._reported: Sighting = {}
+
+    def stand_on(self, shown: Pose) -> None:
+        """Offer the avatar's legs, to find the floor by if the patient's own are never seen."""
+        self._ground.phantom = shown
 
     def update(self, sample: BodySample) -> Body | None:
         """Return the body in `sample`, or None if it shows nothing new that can be believed."""
@@ -86,6 +92,8 @@ class Fusion:
         guessed = {joint for joint in seen if states[joint] == INFERRED}
         smooth = self._smoother.update(sensed, elapsed_s, guessed)
         pose = proportions.fit(smooth, last.pose if last else None, self._period_s)
+        ankles = [joint for joint in _ANKLES if joint in seen and joint not in guessed]
+        proportions.plant(pose, smooth, ankles, elapsed_s)
         ground.update(elapsed_s, pose, self._filler.ever_seen, proportions, sample.floor)
         provenance = [
             FILLED if joint not in seen else MEASURED if states[joint] == TRACKED else GUESSED

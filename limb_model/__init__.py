@@ -1,0 +1,1 @@
+"""Retrains the shipped limb model: python -m limb_model FOLDER"""

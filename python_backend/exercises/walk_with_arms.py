@@ -1,0 +1,19 @@
+"""Swing the arms as in walking, and watch the phantom legs walk."""
+
+from python_backend.session.script_api import Session
+
+
+def exercise(
+    session: Session, bouts: int = 4, walk_seconds: float = 20.0, rest_seconds: float = 5.0
+) -> None:
+    session.phantom.learned()
+    session.ask_pain()
+    for _ in range(bouts):
+        with session.trial("walk"):
+            session.say("Swing your arms as if you were walking.")
+            session.cue("swing_arms")
+            session.rest(walk_seconds)
+        session.cue(None)
+        session.say("Rest.")
+        session.rest(rest_seconds)
+    session.ask_pain()

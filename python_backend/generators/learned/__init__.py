@@ -1,0 +1,1 @@
+"""Limbs, whole bodies and the near future, from small networks run in NumPy."""

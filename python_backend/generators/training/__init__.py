@@ -1,0 +1,1 @@
+"""Training limb models. Only this package needs torch."""

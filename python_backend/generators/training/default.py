@@ -1,0 +1,98 @@
+"""Training our own networks: all three from nothing, or the limb network on one exercise."""
+
+from collections.abc import Sequence
+from warnings import catch_warnings
+
+import numpy as np
+import torch
+from scipy.cluster.vq import kmeans2
+
+from python_backend.body.skeleton import JOINT_COUNT
+from python_backend.core.patient import Patient
+from python_backend.generators.learned.features import GIST, JOINTS, SEEN, WIDTHS, limb_gate
+from python_backend.generators.learned.history import Singles
+from python_backend.generators.learned.limbs import Strangeness
+from python_backend.generators.learned.model import About, LimbModel
+from python_backend.generators.learned.network import Network
+from python_backend.generators.training.clips import Clip, Library
+from python_backend.generators.training.fitting import Progress, fit, perceptron, to_numpy, to_torch
+from python_backend.generators.training.headset import headset_examples, headset_loss
+from python_backend.generators.training.lead import Futures, lead_loss
+from python_backend.generators.training.limbs import draw_losses, limb_examples, limb_loss
+
+STEPS = {"limbs": 30_000, "headset": 12_000, "lead": 12_000}
+HIDDEN = {"limbs": (320, 320, 320), "headset": (256, 256, 256), "lead": (96, 96)}
+ADAPTING_STEPS = 900
+_KNOWN_MOVEMENTS = 384
+
+
+def train_network(
+    name: str, clips: Sequence[Clip], steps: int, seed: int, progress: Progress
+) -> Network:
+    random = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    inputs, outputs = WIDTHS[name]
+    module = perceptron((inputs, *HIDDEN[name], outputs))
+    if name == "lead":
+        futures = Futures(clips)
+        with torch.no_grad():  # It starts out as "the last pose".
+            for parameter in module[-1].parameters():
+                parameter.mul_(0.05)
+        fit(module, lambda: futures.examples(random), lead_loss, steps=steps, random=random,
+            batch=1024, reuse=2, rate=4e-3, decay=0.01, progress=progress)  # fmt: skip
+    else:
+        library = Library(clips)
+        draw, loss = (
+            (limb_examples, limb_loss) if name == "limbs" else (headset_examples, headset_loss)
+        )
+        fit(module, lambda: draw(library, random), loss, steps=steps, random=random,
+            progress=progress)  # fmt: skip
+    return to_numpy(module)
+
+
+def general_model(networks: dict[str, Network], clips: Sequence[Clip], seed: int) -> LimbModel:
+    """Join the networks with a summary of the movements that they were trained on."""
+    random = np.random.default_rng(seed)
+    known, strange = _summarise(Library(clips), draw_losses(16, random), random, 1.5)
+    return LimbModel(About(strange=strange), networks, known)
+
+
+def adapt(
+    base: LimbModel,
+    clips: Sequence[Clip],
+    patient: Patient,
+    seed: int,
+    steps: int = ADAPTING_STEPS,
+    progress: Progress = lambda share: None,
+) -> LimbModel:
+    """Return `base` trained further on these clips alone, for this patient's loss alone."""
+    random = np.random.default_rng(seed)
+    library = Library(clips, variety=0.0)
+    present = np.array([j not in patient.phantom_joints for j in range(JOINT_COUNT)], np.float32)
+    present = present[:JOINTS]
+    module = to_torch(base.networks["limbs"])
+    fit(module, lambda: limb_examples(library, random, present), limb_loss, steps=steps,
+        random=random, batch=256, rate=3e-4, decay=0.0, progress=progress)  # fmt: skip
+    # Another person does the same exercise less alike than the teacher repeats it.
+    known, strange = _summarise(library, present[None], random, 6.0)
+    about = About(limbs=patient.missing + patient.affected, strange=strange)
+    return LimbModel(about, {"limbs": to_numpy(module)}, known)
+
+
+def _summarise(
+    library: Library, patients: Singles, random: np.random.Generator, margin: float
+) -> tuple[Singles, float]:
+    """Return typical movements, and the distance from all of them that counts as strange."""
+    whole = np.ones(JOINTS, np.float32)
+    features = np.concatenate(
+        [limb_examples(library, random, whole)[0] for _ in range(2 + len(patients))]
+    )
+    count = min(_KNOWN_MOVEMENTS, len(features) // 20 + 1)
+    with catch_warnings(action="ignore"):  # A cluster that falls empty keeps its place.
+        known = kmeans2(features[:, GIST], count, minit="points", rng=random)[0]
+    distances = []
+    for present in patients:
+        factors = limb_gate(present[None, list(SEEN)])
+        masked = features[::4, : factors.size] * (factors.ravel() > 0)
+        distances.append(Strangeness(known, factors).of(masked))
+    return known, margin * float(np.quantile(distances, 0.995))
