@@ -20,10 +20,13 @@ class PageHook(BuildHookInterface):  # type: ignore[type-arg]
         shutil.copytree(root / "web", sources, ignore=shutil.ignore_patterns("node_modules"))
         page = root / PAGE if version == "editable" else scratch / "page"
         install = ["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"]
-        if npm(install, cwd=sources):
-            raise RuntimeError("npm could not fetch three.js. Installing needs the npm registry.")
-        if node(["build.mjs", str(root), str(page)], cwd=sources):
-            raise RuntimeError("The page did not build. The cause is printed above.")
+        for program, arguments, failure in (
+            (npm, install, "three.js could not be fetched. Installing needs the npm registry."),
+            (node, ["build.mjs", str(root), str(page)], "The page did not build."),
+        ):
+            done = program(arguments, True, cwd=sources, input=b"", capture_output=True)
+            if done.returncode:
+                raise RuntimeError(f"{failure}\n{done.stderr.decode(errors='replace')}")
         if version != "editable":
             build_data["force_include"][str(page)] = PAGE
 

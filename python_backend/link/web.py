@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from logging import CRITICAL, Logger
-from socket import SHUT_RDWR, create_server, socket
+from select import select
+from socket import SHUT_RDWR, create_server
 from threading import Event, Thread
 from time import perf_counter, sleep
 from typing import Any
@@ -37,14 +38,20 @@ class _Page:
         self._connection = connection
 
     def write(self) -> None:
-        with suppress(ConnectionClosed):
+        with suppress(ConnectionClosed, OSError, ValueError):  # The last two for a closed socket.
             while self.news.wait() and self.open:
                 self.news.clear()
                 while self.outbox:
-                    self._connection.send(self.outbox.popleft())
+                    self._send(self.outbox)
                 # A stalled page would find its socket's buffers full of old frames.
                 if self.frame and perf_counter() - self.heard_s < _STALLED_S:
-                    self._connection.send(self.frame.pop())
+                    self._send(self.frame)
+
+    def _send(self, queue: deque[bytes]) -> None:
+        # A send that blocked would hold the connection's lock, and with it the end of the visit.
+        while not select((), (self._connection.socket,), (), 0.1)[1]:
+            pass
+        self._connection.send(queue.popleft())
 
 
 class _Pages:
@@ -56,7 +63,7 @@ class _Pages:
         self._server = server
         self._pages: dict[bytes, _Page] = {}
         self._numbers = count()
-        self._sockets: WeakSet[socket] = WeakSet()
+        self._connections: WeakSet[ServerConnection] = WeakSet()
         self._open = True
 
     def sockets(self) -> tuple[int, ...]:
@@ -81,9 +88,9 @@ class _Pages:
             page.frame.append(frame)
             page.news.set()
 
-    def connect(self, link: socket, *rest: Any, **options: Any) -> ServerConnection:
-        self._sockets.add(link)
-        return ServerConnection(link, *rest, **options)
+    def connect(self, *arguments: Any, **options: Any) -> ServerConnection:
+        self._connections.add(connection := ServerConnection(*arguments, **options))
+        return connection
 
     def attend(self, connection: ServerConnection) -> None:
         if len(self._pages) >= MAX_CLIENTS:
@@ -107,9 +114,10 @@ class _Pages:
     def hang_up(self) -> None:
         """End every connection now: a dead page, or a browser's spare, would never answer."""
         self._open = False
-        for link in self._sockets.copy():
+        for connection in self._connections.copy():
             with suppress(OSError):
-                link.shutdown(SHUT_RDWR)
+                connection.socket.shutdown(SHUT_RDWR)
+            connection.close_socket()
 
 
 @contextmanager

@@ -16,7 +16,6 @@ from playwright.sync_api import sync_playwright
 from python_backend.link.web_files import PAGE, address
 from tests.visits import PATIENCE_S
 
-
 WEB = Path(__file__).parents[2] / "web"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 _IWER = "node_modules/iwer/build/iwer.min.js"

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 from http.client import HTTPConnection
 from socket import create_connection, create_server
 from threading import enumerate as threads
-from time import sleep
+from time import perf_counter, sleep
 
 import pytest
 from msgspec import msgpack
@@ -121,11 +121,13 @@ def test_a_page_that_reads_nothing_holds_up_neither_frames_nor_the_end(port):
     with ExitStack() as outliving, Server(port) as server, page(server):
         outliving.enter_context(create_connection(("127.0.0.1", port + 2)))
         link = outliving.enter_context(socket(port, max_queue=1, max_size=None))
-        for _ in range(200):  # Far more than the sockets' buffers hold.
+        for _ in range(1000):  # Far more than the sockets' buffers hold.
             link.send(msgpack.encode(Ping()))
             server.poll()
-            server.publish(bytes(2**19))
+            server.publish(bytes(2**14))
             sleep(0.001)
+        ending_s = perf_counter()
+    assert perf_counter() - ending_s < 30, "it waited for the page to give up"
     until(lambda: not [one for one in set(threads()) - before if one.name.startswith("page")])
 
 

@@ -19,6 +19,7 @@ export class Prompts extends Group {
   /** The ratings 0 to 10, and then "Skip". */
   readonly choices: Button[];
   readonly confirm: Button;
+  private readonly buttons: Button[];
   private readonly rating = new Group();
   private readonly spots = [0, 1, 2].map(
     () => new Mesh(new SphereGeometry(0.007, 12, 8), overlaid({ color: "#3d9bff" })),
@@ -48,6 +49,7 @@ export class Prompts extends Group {
       this.rating.visible = false;
     });
     this.rating.add(...this.choices, stand(this.confirm, 0, -12));
+    this.buttons = [...this.stops, ...this.choices, this.confirm];
     for (const spot of this.spots) spot.renderOrder = 12;
     this.add(stand(this.notice, 0, 17), ...this.stops, this.rating, ...this.spots);
     this.rating.visible = false;
@@ -70,6 +72,7 @@ export class Prompts extends Group {
     this.position.copy(head);
     this.rotation.y = heading;
     this.updateMatrixWorld();
+    for (const button of this.buttons) button.settle();
   }
 
   /** Have the next `place` start afresh. */
@@ -105,9 +108,7 @@ export class Prompts extends Group {
   }
 
   private under(ray: Ray): Button | undefined {
-    const buttons = this.rating.visible
-      ? [...this.stops, ...this.choices, this.confirm]
-      : this.stops;
+    const buttons = this.rating.visible ? this.buttons : this.stops;
     return buttons.find((button) => button.visible && button.meets(ray));
   }
 

@@ -9,13 +9,13 @@ const SMALLEST_PX = 22;
 // Writing that has no spaces is broken every few characters.
 const WORD = /\n|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]\p{P}*|\S{1,24}[^\S\n]*/gu;
 
-const inverse = new Matrix4();
 const local = new Ray();
 const spot = new Vector3();
 
 export class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
   text = "";
   private colours = "";
+  private readonly fromRoom = new Matrix4();
 
   constructor(
     readonly width: number,
@@ -56,9 +56,14 @@ export class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
     return this;
   }
 
+  /** Call this once it has been moved. */
+  settle(): void {
+    this.fromRoom.copy(this.matrixWorld).invert();
+  }
+
   /** Return how far along the ray the sign is, or 0 if the ray misses it. */
   meets(ray: Ray): number {
-    local.copy(ray).applyMatrix4(inverse.copy(this.matrixWorld).invert());
+    local.copy(ray).applyMatrix4(this.fromRoom);
     const distance = -local.origin.z / local.direction.z;
     const { x, y } = local.at(distance, spot);
     const inside = Math.abs(x) < this.width / 2 && Math.abs(y) < this.height / 2;
