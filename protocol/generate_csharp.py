@@ -7,9 +7,11 @@ from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
-from msgspec import NODEFAULT, Struct, inspect
+from msgspec import NODEFAULT, inspect
 
 from protocol.schema import members, nullable, structs
+from python_backend.body.limbs import LIMBS
+from python_backend.core.patient import Patient
 from python_backend.core.scene import PREFABS, SCENERIES
 from python_backend.link import messages
 
@@ -47,7 +49,7 @@ _SCALARS: dict[type, Codec] = {
     inspect.IntType: _simple("int", "Int"),
     inspect.FloatType: _simple("double", "Double"),
     inspect.StrType: _simple("string", "String", '""'),
-    inspect.BytesType: _simple("byte[]", "Bytes", "Array.Empty<byte>()"),
+    inspect.BytesType: _simple("ArraySegment<byte>", "Bytes"),
 }
 _VECTORS = {
     3: _simple("Vector3", "Vector3"),
@@ -112,9 +114,7 @@ def _literal(value: object, codec: Codec) -> str:
         return json.dumps(value)
     if isinstance(value, tuple) and codec in _VECTORS.values():
         return f"new {codec.type}({', '.join(f'{number}f' for number in value)})"
-    if isinstance(value, Struct) and value != type(value)():
-        raise TypeError(f"The default {value} has no C# form yet.")
-    if value and not isinstance(value, Struct):
+    if value is not None and value != type(value)():
         raise TypeError(f"The default {value} has no C# form yet.")
     return codec.empty
 
@@ -137,7 +137,7 @@ def _class(struct: inspect.StructType) -> str:
         codec = _codec(field.type, name + member)
         start = codec.empty if field.default is NODEFAULT else _literal(field.default, codec)
         fields.append(f"public {codec.type} {member}{f' = {start}' if start else ''};")
-        read = codec.read.replace("r.Bytes()", f"r.Bytes({member})", codec.type == "byte[]")
+        read = f"r.Bytes({member})" if codec.read == "r.Bytes()" else codec.read
         reads.append(f'case "{key}": {member} = {read}; break;')
         write = codec.write.replace("$", member)
         writes.append(f'w.Key("{key}"); {write}{"" if write.endswith("}") else ";"}')
@@ -187,6 +187,11 @@ def _unions() -> Iterator[str]:
             yield ""
 
 
+def _first_bones(loss: str) -> list[str]:
+    chains = Patient((loss,)).phantom_chains
+    return [f"{chain.side.title()}Upper{chain.kind.title()}" for chain in chains]
+
+
 def _protocol() -> str:
     numbers = {"Version": messages.PROTOCOL} | {
         _pascal(name): getattr(messages, name) for name in _CONSTANTS
@@ -203,6 +208,12 @@ def _protocol() -> str:
         _block(
             "public static readonly Dictionary<string, Vector3> Prefabs = new()",
             *(f'["{name}"] = {_literal(size, _VECTORS[3])},' for name, size in PREFABS.items()),
+        )
+        + ";\n",
+        "/// <summary>The first bone of each arm or leg that a named loss is on.</summary>",
+        _block(
+            "public static readonly Dictionary<string, string[]> Losses = new()",
+            *(f'["{name}"] = new[] {_strings(_first_bones(name))},' for name in LIMBS),
         )
         + ";",
     )

@@ -31,7 +31,7 @@ static class Timings
             return true;
         });
         var device = new Tracker { Tracked = true, Position = Vector3.UnitY, Rotation = Quaternion.Identity };
-        Console.WriteLine("ready");
+        visit.Client.Tell(new Poses()); // Says that it is ready.
         var rows = new List<double[]>();
         while (Console.ReadLine() is string line)
         {

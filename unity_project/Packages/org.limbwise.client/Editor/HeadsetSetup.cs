@@ -21,7 +21,9 @@ namespace Limbwise.Editing
             OculusTouchControllerProfile.featureId, HandTracking.featureId,
         };
 
-        public static bool Done => XRPackageMetadataStore.IsLoaderAssigned(typeof(OpenXRLoader).FullName, Desktop);
+        public static bool Done =>
+            XRGeneralSettingsPerBuildTarget.XRGeneralSettingsForBuildTarget(Desktop) is { } general && general.Manager != null
+            && XRPackageMetadataStore.IsLoaderAssigned(typeof(OpenXRLoader).FullName, Desktop);
 
         [MenuItem("Limbwise/Set Up the Headset")]
         public static void Run()

@@ -49,6 +49,7 @@ namespace Limbwise
         {
             Wire.Scene scene = visit.Client.Scene;
             Figure figure = visit.Figure;
+            Choose(scene);
             if (opacity != (float)scene.Phantom.Opacity) onPhantomOpacity.Invoke(opacity = (float)scene.Phantom.Opacity);
             if (look != scene.Phantom.Look) onPhantomLook.Invoke(look = scene.Phantom.Look);
             builtIn?.Follow(character == null ? figure : null, skin, opacity, look);
@@ -56,7 +57,6 @@ namespace Limbwise
             Show(inside, Connection.Controls.Headset ? figure : null, true);
             Show(outside, figure, false);
             Seat(scene.Seated ? figure : null);
-            Choose(scene);
         }
 
         void Choose(Wire.Scene scene)

@@ -1,5 +1,6 @@
 using System;
 using System.IO;
+using System.Linq;
 using Limbwise.Body;
 using UnityEngine;
 
@@ -17,7 +18,8 @@ namespace Limbwise
         readonly Rig rig;
         readonly Mesh[] meshes;
         readonly Material[] paints = new Material[3];
-        System.Numerics.Vector3 painted;
+        System.Numerics.Vector3 paintedSkin;
+        bool[] paintedPhantom;
 
         public BuiltInAvatar(string name, AvatarModel model, int headLayer)
         {
@@ -65,7 +67,10 @@ namespace Limbwise
         {
             shop.Show(figure != null);
             if (figure == null) return;
-            if (rig.Follow(figure) || skin != painted) Refit(figure, painted = skin);
+            bool changed = rig.Follow(figure);
+            if (changed) Stretch();
+            if (skin != paintedSkin || paintedPhantom == null || (changed && !figure.Phantom.SequenceEqual(paintedPhantom)))
+                Paint(paintedSkin = skin, paintedPhantom = figure.Phantom.ToArray());
             foreach (Material paint in paints)
             {
                 paint.SetFloat("_Opacity", figure.Presence);
@@ -77,18 +82,20 @@ namespace Limbwise
 
         public void Dispose() => shop.Dispose();
 
-        void Refit(Figure figure, System.Numerics.Vector3 skin)
+        void Stretch()
         {
             Matrix4x4[] poses = BindPoses(bone => rig.Retargeter.Stretch[bone]);
+            foreach (Mesh mesh in meshes) mesh.bindposes = poses;
+        }
+
+        void Paint(System.Numerics.Vector3 skin, bool[] phantom)
+        {
             for (int part = 0; part < meshes.Length; part++)
-            {
-                meshes[part].bindposes = poses;
                 meshes[part].SetColors(Model.Parts[part].Vertices.ConvertAll(vertex =>
                 {
-                    System.Numerics.Vector4 colour = vertex.Paint(skin, figure.Phantom);
+                    System.Numerics.Vector4 colour = vertex.Paint(skin, phantom);
                     return new Color(colour.X, colour.Y, colour.Z, colour.W);
                 }));
-            }
         }
 
         Matrix4x4[] BindPoses(Func<int, float> stretch)

@@ -59,6 +59,7 @@ namespace Limbwise
 
         public void Dispose()
         {
+            if (Root != null) Show(false); // Destroy waits for the end of the frame.
             foreach (Object made in owned) Object.Destroy(made);
             owned.Clear();
         }

@@ -20,7 +20,7 @@ namespace Limbwise.Tests
             foreach ((double timeS, float z, float[] turn) in new[] { (5.0, 0f, new[] { 0f, 0f, 0f, 1f }), (5.1, -1f, new[] { 0f, -0.7071f, 0f, -0.7071f }) })
             {
                 var frame = new Frame { TimeS = timeS, CapturedS = timeS - 0.02, Root = new Vector3(0f, 0f, z), Rotations = new byte[16], Provenance = new byte[1] };
-                Buffer.BlockCopy(turn, 0, frame.Rotations, 0, 16);
+                Buffer.BlockCopy(turn, 0, frame.Rotations.Array, 0, 16);
                 timeline.Add(new Writer().Encode(frame), figure);
                 timeline.Heard(100 + timeS);
             }

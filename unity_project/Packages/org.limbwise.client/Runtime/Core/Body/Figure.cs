@@ -1,4 +1,5 @@
 using System;
+using System.Linq;
 using System.Numerics;
 using System.Runtime.InteropServices;
 using Limbwise.Wire;
@@ -21,6 +22,8 @@ namespace Limbwise.Body
         /// <summary>Which bones are the phantom's.</summary>
         public readonly bool[] Phantom;
 
+        readonly bool[] replaced;
+
         public Figure(Welcome welcome)
         {
             (Bones, Parents, Joints) = (welcome.Bones, welcome.Parents, welcome.Joints);
@@ -30,7 +33,7 @@ namespace Limbwise.Body
             Offsets = new Vector3[Bones.Length];
             Positions = new Vector3[Bones.Length];
             Rotations = new Quaternion[Bones.Length];
-            Phantom = new bool[Bones.Length];
+            (Phantom, replaced) = (new bool[Bones.Length], new bool[Bones.Length]);
             JointPositions = new Vector3[Joints.Length];
         }
 
@@ -39,6 +42,17 @@ namespace Limbwise.Body
 
         /// <summary>Rises when `Offsets` or `Phantom` change.</summary>
         public int Revision { get; private set; }
+
+        /// <summary>Takes the patient's size and losses. Another limb may be generated too, and is no phantom.</summary>
+        public void Describe(Scene scene)
+        {
+            Resize(scene.Offsets);
+            Array.Clear(replaced, 0, replaced.Length);
+            foreach (string loss in scene.Missing.Concat(scene.Affected))
+                if (Protocol.Losses.TryGetValue(loss, out string[] firstBones))
+                    for (int bone = 1; bone < Bones.Length; bone++)
+                        replaced[bone] |= firstBones.Contains(Bones[bone]) || replaced[Math.Max(Parents[bone], 0)];
+        }
 
         public void Resize(Vector3[] wireOffsets)
         {
@@ -52,10 +66,10 @@ namespace Limbwise.Body
         }
 
         public bool Fits(Frame frame) =>
-            frame.Rotations.Length == 16 * Bones.Length
-            && frame.Provenance.Length == Bones.Length
-            && frame.Positions.Length == 12 * Joints.Length
-            && (frame.Coach.Length == 0 || frame.Coach.Length == 12 + 16 * Bones.Length);
+            frame.Rotations.Count == 16 * Bones.Length
+            && frame.Provenance.Count == Bones.Length
+            && frame.Positions.Count == 12 * Joints.Length
+            && (frame.Coach.Count == 0 || frame.Coach.Count == 12 + 16 * Bones.Length);
 
         /// <summary>The index of a Humanoid bone such as "LeftHand", or -1.</summary>
         public int Bone(string name) => Array.IndexOf(Bones, name);
@@ -67,7 +81,7 @@ namespace Limbwise.Body
             Pose(Vector3.Lerp(from.Root, to.Root, share), from.Rotations, to.Rotations, share);
             for (int bone = 0; bone < Phantom.Length; bone++)
             {
-                bool generated = to.Provenance[bone] == Generated;
+                bool generated = replaced[bone] && to.Provenance[bone] == Generated;
                 if (generated != Phantom[bone]) Revision++;
                 Phantom[bone] = generated;
             }
@@ -80,9 +94,9 @@ namespace Limbwise.Body
         /// <summary>As `Blend`, for the second figure that frames may carry.</summary>
         public void BlendCoach(Frame from, Frame to, float share)
         {
-            Presence = to.Coach.Length == 0 ? 0f : 1f;
-            if (to.Coach.Length == 0) return;
-            ReadOnlySpan<byte> before = from.Coach.Length == 0 ? to.Coach : from.Coach, after = to.Coach;
+            Presence = to.Coach.Count == 0 ? 0f : 1f;
+            if (to.Coach.Count == 0) return;
+            ReadOnlySpan<byte> before = from.Coach.Count == 0 ? to.Coach : from.Coach, after = to.Coach;
             Vector3 root = Vector3.Lerp(MemoryMarshal.Read<Vector3>(before), MemoryMarshal.Read<Vector3>(after), share);
             Pose(root, before.Slice(12), after.Slice(12), share);
         }

@@ -159,7 +159,7 @@ namespace Limbwise.Link
         void Show(Scene scene, int id)
         {
             (Scene, sceneId) = (scene, id);
-            Figure.Resize(scene.Offsets);
+            Figure.Describe(scene);
         }
 
         void Acknowledged(int id)

@@ -29,7 +29,7 @@ namespace Limbwise.Link
         static (double, byte[]) Timed(ref Reader reader)
         {
             reader.Items();
-            return (reader.Double(), reader.Bytes());
+            return (reader.Double(), reader.Bytes().Array);
         }
 
         public sealed class Player : ITransport

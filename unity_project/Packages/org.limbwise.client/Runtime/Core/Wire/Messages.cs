@@ -25,6 +25,25 @@ namespace Limbwise.Wire
             ["table"] = new Vector3(1.0f, 0.04f, 0.6f),
             ["piano_key"] = new Vector3(0.022f, 0.02f, 0.14f),
         };
+
+        /// <summary>The first bone of each arm or leg that a named loss is on.</summary>
+        public static readonly Dictionary<string, string[]> Losses = new()
+        {
+            ["left_arm"] = new[] { "LeftUpperArm" },
+            ["left_forearm"] = new[] { "LeftUpperArm" },
+            ["left_hand"] = new[] { "LeftUpperArm" },
+            ["right_arm"] = new[] { "RightUpperArm" },
+            ["right_forearm"] = new[] { "RightUpperArm" },
+            ["right_hand"] = new[] { "RightUpperArm" },
+            ["left_leg"] = new[] { "LeftUpperLeg" },
+            ["left_shank"] = new[] { "LeftUpperLeg" },
+            ["left_foot"] = new[] { "LeftUpperLeg" },
+            ["right_leg"] = new[] { "RightUpperLeg" },
+            ["right_shank"] = new[] { "RightUpperLeg" },
+            ["right_foot"] = new[] { "RightUpperLeg" },
+            ["both_arms"] = new[] { "LeftUpperArm", "RightUpperArm" },
+            ["both_legs"] = new[] { "LeftUpperLeg", "RightUpperLeg" },
+        };
     }
 
     /// <summary>Each reads a choice of messages. An unknown one is null.</summary>
@@ -110,12 +129,12 @@ namespace Limbwise.Wire
         public bool Fresh;
         public double Presence;
         public Vector3 Root;
-        public byte[] Rotations = Array.Empty<byte>();
-        public byte[] Provenance = Array.Empty<byte>();
-        public byte[] Positions = Array.Empty<byte>();
-        public byte[] JointProvenance = Array.Empty<byte>();
-        public byte[] Coach = Array.Empty<byte>();
-        public byte[] Measured = Array.Empty<byte>();
+        public ArraySegment<byte> Rotations;
+        public ArraySegment<byte> Provenance;
+        public ArraySegment<byte> Positions;
+        public ArraySegment<byte> JointProvenance;
+        public ArraySegment<byte> Coach;
+        public ArraySegment<byte> Measured;
         static readonly string[] keys = { "seq", "time_s", "captured_s", "fresh", "presence", "root", "rotations", "provenance", "positions", "joint_provenance", "coach", "measured" };
 
         public Frame Read(ref Reader r)

@@ -68,13 +68,13 @@ namespace Limbwise.Wire
                 ? new Quaternion((float)Double(), (float)Double(), (float)Double(), (float)Double())
                 : throw Expected("x, y, z, w");
 
-        /// <summary>Fills `reused` if it is the right length, so that a steady stream allocates nothing.</summary>
-        public byte[] Bytes(byte[] reused = null)
+        /// <summary>Fills the array behind `reused` if it has room, so that a steady stream allocates nothing.</summary>
+        public ArraySegment<byte> Bytes(ArraySegment<byte> reused = default)
         {
             ReadOnlySpan<byte> bytes = Bin();
-            if (reused?.Length != bytes.Length) return bytes.ToArray();
-            bytes.CopyTo(reused);
-            return reused;
+            if (reused.Array == null || reused.Array.Length < bytes.Length) return bytes.ToArray();
+            bytes.CopyTo(reused.Array);
+            return new ArraySegment<byte>(reused.Array, 0, bytes.Length);
         }
 
         public T[] Array<T>(ReadItem<T> read)

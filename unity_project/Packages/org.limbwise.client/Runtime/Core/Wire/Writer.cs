@@ -51,10 +51,10 @@ namespace Limbwise.Wire
             Encoding.UTF8.GetBytes(value, 0, value.Length, Reserve(size), length - size);
         }
 
-        public void Bytes(byte[] value)
+        public void Bytes(ReadOnlySpan<byte> value)
         {
             Head(value.Length, 0, 0, 0xc6);
-            value.CopyTo(Reserve(value.Length), length - value.Length);
+            value.CopyTo(Reserve(value.Length).AsSpan(length - value.Length));
         }
 
         public void Scalar(object value)
