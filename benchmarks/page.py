@@ -38,15 +38,24 @@ _TIME = """() => {
     times[name] = [];
     owner[name] = function (...values) {
       const start = performance.now();
-      work.apply(this, values);
+      const result = work.apply(this, values);
       times[name].push(performance.now() - start);
+      return result;
     };
   };
   time(limbwise.link, "receive");
+  time(limbwise.headset, "read");
   time(limbwise, "step");
   time(limbwise, "draw");
   window.requestAnimationFrame = (show) => setTimeout(() => show(performance.now()), 10);
 }"""
+
+_REFIT = """() => Array.from({ length: 100 }, (_, turn) => {
+  const offsets = limbwise.scene.offsets.map((bone) => bone.map((m) => m * (1 + turn / 1000)));
+  const start = performance.now();
+  limbwise.world.show({ ...limbwise.scene, offsets }, limbwise.view.camera);
+  return performance.now() - start;
+})"""
 
 
 def page_work(browser, port, headset):
@@ -70,9 +79,13 @@ def page_work(browser, port, headset):
         tab.evaluate(_TIME)
         wait(tab, f"times.step.length > {FRAMES}")
         times = {name: values[-FRAMES // 2 :] for name, values in tab.evaluate("times").items()}
+        refits = tab.evaluate(_REFIT)
     own = np.add(times["receive"], times["step"])
     report(f"{'Emulated VR' if headset else 'Flat'}: decode, pose, prompts and reply", own)
+    if headset:
+        report("  of which reading the emulated devices", times["read"])
     report("  three.js preparing its draw calls", times["draw"])
+    report("  a new scene with new bone lengths", refits)
 
 
 def round_trips(port):

@@ -36,9 +36,10 @@ window.headset = new IWER.XRDevice(IWER.metaQuest3, { stereoEnabled: true });
 headset.installRuntime({ forceInstall: true });
 headset.position.set(0, 1.2, 0);
 """
-_PICTURE = """() => new Promise((resolve) => {
+_PICTURE = """(still) => new Promise((resolve) => {
   const draw = limbwise.draw;
   limbwise.draw = () => {
+    if (limbwise.world.avatar.parent.visible === still) return;
     window.drawing = true;
     (limbwise.draw = draw).call(limbwise);
     window.drawing = false;
@@ -97,9 +98,11 @@ def enter_vr(page):
     wait(page, "limbwise.headset.session && limbwise.link.granted === 'patient'")
 
 
-def picture(page):
-    """Return the next frame that the page draws."""
-    return Image.open(BytesIO(b64decode(page.evaluate(_PICTURE).partition(",")[2]))).convert("RGB")
+def picture(page, still=False):
+    """Return the next frame that the page draws of the exercise, or of the still room."""
+    return Image.open(BytesIO(b64decode(page.evaluate(_PICTURE, still).partition(",")[2]))).convert(
+        "RGB"
+    )
 
 
 def until(condition, keep_doing=lambda: None):

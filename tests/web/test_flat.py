@@ -23,6 +23,11 @@ def shown(tab, backend, **changes):
     tab.evaluate("limbwise.step()")
 
 
+def fill_the_window(tab):
+    tab.evaluate("document.querySelector('footer').hidden = true")
+    wait(tab, "limbwise.world.renderer.domElement.height === innerHeight")
+
+
 def pixels(tab):
     return np.asarray(picture(tab), dtype=int)
 
@@ -59,6 +64,7 @@ def test_the_avatar_has_the_patients_bones_and_carries_props(backend, tab, port)
 
 def test_what_scripts_show_is_drawn_where_they_put_it(backend, tab, port):
     visit(tab, port)
+    fill_the_window(tab)
     tab.evaluate("limbwise.view.pitch = 0")
     shown(tab, backend)
     room = pixels(tab)
@@ -137,7 +143,7 @@ def test_the_room_is_still_without_frames_and_the_page_follows_a_restart(tab, po
         backend.frame = None
         wait(tab, f"!{SHOWN}")
         assert until(lambda: backend.of(Pause))[-1].reason.endswith("stopped getting frames.")
-        assert pixels(tab).mean() > 150
+        assert np.mean(picture(tab, still=True)) > 150
     wait(tab, "!limbwise.link.granted")
     tab.keyboard.press("Space")
     with stand_in(port) as backend:

@@ -1,3 +1,5 @@
+from threading import Event, Thread
+
 import numpy as np
 import pytest
 
@@ -85,6 +87,10 @@ def test_head_controllers_and_bare_hands_are_reported_as_they_are(backend, weare
     relaxed = latest(lambda poses: poses.left.bare).left
     assert relaxed.position == pytest.approx((-0.3, 1.0, 0.0), abs=0.15)
     assert relaxed.grip < 0.3
+    pulse = Vibrated(0, "left_hand", "left_hand", 0.5, 0.1, "left")
+    until(
+        lambda: "cannot vibrate" in wearer.text_content("#warning"), lambda: backend.report(pulse)
+    )
     wearer.evaluate("headset.hands.left.poseId = 'point'")
     latest(lambda poses: poses.left.grip > 0.5)
 
@@ -119,8 +125,10 @@ def test_a_button_or_a_gaze_stops_and_ends_the_vibration(backend, wearer):
 
     press(wearer, "right", "trigger")
     assert not paused_for(backend, "The patient asked to stop.")
-    press(wearer, "left", "thumbstick")
-    until(lambda: paused_for(backend, "The patient asked to stop."))
+    until(
+        lambda: paused_for(backend, "The patient asked to stop."),
+        lambda: press(wearer, "left", "thumbstick"),
+    )
     assert buzzing() == 0
 
     backend.show(status="paused")
@@ -128,7 +136,7 @@ def test_a_button_or_a_gaze_stops_and_ends_the_vibration(backend, wearer):
     backend.report(Vibrated(0, "right_hand", "right_hand", 0.5, 2, "right"))
     frames(wearer, 5)
     assert buzzing() == 0
-    left, right = np.hsplit(np.asarray(picture(wearer)), 2)
+    left, right = np.hsplit(np.asarray(picture(wearer, still=True)), 2)
     assert left.mean() > 150 and right.mean() > 150 and (left != right).any()
 
     backend.heard.clear()
@@ -160,13 +168,21 @@ def test_losing_the_head_or_the_headset_stills_the_room(backend, wearer):
 
 def test_a_second_headset_is_told_that_the_place_is_taken(backend, tab, port):
     visit(tab, port, headset=True)
-    with Client(port, "patient") as first:
-        until(lambda: first.welcome, first.poll)
+    leaving = Event()
+
+    def first_patient():
+        with Client(port, "patient") as client:
+            while not leaving.is_set():
+                client.poll(0.01)
+
+    Thread(target=first_patient, daemon=True).start()
+    try:
+        until(lambda: backend.server.hub.patient)
         tab.evaluate("document.getElementById('enter').click()")
-        told = "limbwise.prompts.notice.text.startsWith('Another client')"
-        until(lambda: tab.evaluate(told) or backend.of(Poses), first.poll)
-        # On a busy computer the first may fall silent for long enough to lose its place.
-        assert bool(backend.of(Poses)) == (tab.evaluate("limbwise.link.granted") == "patient")
+        wait(tab, "limbwise.prompts.notice.text.startsWith('Another client')")
+        assert not backend.of(Poses)
+    finally:
+        leaving.set()
     until(lambda: backend.of(Poses))
 
 
@@ -226,8 +242,10 @@ def test_a_whole_visit_with_no_camera(tab, port, tmp_path):
         )
 
         events.clear()
-        asked = lambda: [pause for pause in seen(Paused) if "asked" in pause.reason]  # noqa: E731
-        go_on(asked, lambda: press(tab, "right", "a-button"))
+        go_on(
+            lambda: [pause for pause in seen(Paused) if "asked" in pause.reason],
+            lambda: press(tab, "right", "a-button"),
+        )
         therapist.command(Stop())
         until(lambda: process.poll() is not None, therapist.poll)
         assert process.returncode == 0

@@ -1,7 +1,7 @@
 /** Joins the link, the room and the person: one `step` and one draw for each displayed frame. */
 
 import { Contacts } from "./contacts";
-import { Controls, element } from "./controls";
+import { Controls, element, write } from "./controls";
 import type { Catalogue } from "./figure";
 import { FlatView } from "./flat_view";
 import { Headset } from "./headset";
@@ -66,7 +66,7 @@ export class App {
     });
     this.contacts = new Contacts(this.world.glass, (contact) => this.link.command(contact));
     for (const type of ["click", "keydown"]) addEventListener(type, () => this.sound.allow());
-    addEventListener("resize", () => this.resize());
+    new ResizeObserver(() => this.resize()).observe(element("stage"));
     this.resize();
   }
 
@@ -155,9 +155,10 @@ export class App {
   }
 
   private hear(event: VisitEvent): void {
-    if (event.type === "vibrated" && (!this.safety.still || !event.level)) {
-      this.headset.vibrate(event.controller, event.level, event.seconds);
-    }
+    if (event.type !== "vibrated" || !event.controller || !this.inHeadset) return;
+    if (this.safety.still && event.level) return;
+    const played = this.headset.vibrate(event.controller, event.level, event.seconds);
+    write("warning", played ? "" : `This browser cannot vibrate the ${event.controller} hand.`);
   }
 
   private stop(reason: string): void {
@@ -183,8 +184,9 @@ export class App {
     const { renderer } = this.world;
     if (renderer.xr.isPresenting) return;
     renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
-    renderer.setSize(innerWidth, innerHeight, false);
-    this.view.camera.aspect = innerWidth / innerHeight;
+    const { clientWidth, clientHeight } = element("stage");
+    renderer.setSize(clientWidth, clientHeight, false);
+    this.view.camera.aspect = clientWidth / clientHeight;
     this.view.camera.updateProjectionMatrix();
   }
 }

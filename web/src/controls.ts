@@ -70,7 +70,7 @@ export class Controls {
     const therapist = role === "therapist" && scene !== null;
     write("text", question?.text ?? text);
     element("rating").hidden = !question || role === "observer";
-    element("therapist").hidden = element("end").hidden = !therapist;
+    element("therapist").hidden = !therapist;
     element("resume").hidden = !therapist || scene.status !== "paused";
     const status = scene && role ? (STATUS[scene.status] ?? words(scene.status)) : "Not connected";
     write("status", scene?.status === "paused" ? `${status}. ${scene.pause_reason}` : status);

@@ -83,19 +83,20 @@ export class Headset {
     return poses;
   }
 
-  /** Every pulse is given its end as it starts. Level 0 ends the one before. */
-  vibrate(side: string, level: number, seconds: number): void {
+  /** Every pulse is given its end as it starts. Level 0 ends the one before. Say if it played. */
+  vibrate(side: string, level: number, seconds: number): boolean {
     for (const { handedness, gamepad } of this.session?.inputSources ?? []) {
       if (handedness !== side || !gamepad) continue;
       const duration = level ? 1000 * seconds : 1;
-      // Browsers have one of these two interfaces, or both.
+      // Browsers have either of these interfaces, or both, or neither.
       const motor = gamepad.hapticActuators?.[0];
       const effect = { duration, strongMagnitude: level, weakMagnitude: level };
       const played = motor?.pulse
         ? motor.pulse(level, duration)
         : gamepad.vibrationActuator?.playEffect("dual-rumble", effect);
-      played?.catch(console.warn);
+      return Boolean(played?.catch(console.warn));
     }
+    return false;
   }
 }
 

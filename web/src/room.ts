@@ -48,11 +48,11 @@ export function buildRoom(): Group {
         .rotateY(x + z),
     );
   }
-  room.add(new HemisphereLight("#fffaf2", "#b8a894", 1.75));
+  room.add(new HemisphereLight("#fffaf2", "#b0a08c", 1.5));
   for (const [intensity, x, y, z] of [
-    [1.35, -1.5, 3, -1.6],
-    [0.5, 2.5, 1.2, -1],
-    [0.3, 0, 1, 3],
+    [1.15, -1.5, 2.6, -2],
+    [0.6, 2.5, 1.2, -0.6],
+    [1.0, -1.6, 1.6, 2],
   ]) {
     const light = new DirectionalLight("#fff6ea", intensity);
     light.position.set(x, y, z);
