@@ -36,19 +36,19 @@ export class Prompts extends Group {
       const stop = new Button(0.2, 1.5, replies.stop).write("Stop", "#b5342c", "#ffffff");
       return stand(stop, left, 21);
     });
-    // A gaze has to rest somewhere, so choosing a rating does not yet send it.
+    // A gaze has to rest somewhere, so a rating is sent only by a second look, off to one side.
     this.choices = Array.from(
       { length: 12 },
       (_, choice) => new Button(choice > 10 ? 0.18 : 0.105, 0.8, () => this.choose(choice)),
     );
     this.choices.forEach((button, n) =>
-      stand(button, n > 10 ? -24 : 27 - 5.4 * n, n > 10 ? -12 : 2),
+      stand(button, n > 10 ? 24 : 27 - 5.4 * n, n > 10 ? -12 : 2),
     );
     this.confirm = new Button(0.42, 1.2, () => {
       replies.answer(this.question!.id, this.chosen > 10 ? null : this.chosen);
       this.rating.visible = false;
     });
-    this.rating.add(...this.choices, stand(this.confirm, 0, -12));
+    this.rating.add(...this.choices, stand(this.confirm, -20, -12));
     this.buttons = [...this.stops, ...this.choices, this.confirm];
     for (const spot of this.spots) spot.renderOrder = 12;
     this.add(stand(this.notice, 0, 17), ...this.stops, this.rating, ...this.spots);
