@@ -12,11 +12,14 @@ from python_backend.body.quaternions import IDENTITY
 from python_backend.core.commands import Answer, Pause, Signal
 from python_backend.core.events import Signalled, Touched, Vibrated
 from python_backend.core.frame import pack_floats
-from python_backend.core.patient import GENERATED
+from python_backend.core.patient import GENERATED, Patient
 from python_backend.core.poses import Poses
 from python_backend.core.scene import Mirror, PhantomStyle, Prop
 from python_backend.link.messages import Ack, Hello
+from python_backend.session.visit import run_visit
 from tests.unity.playing import HAND, HEAD, Scripted, scripted
+from tests.visits import write_script
+from unity_project.tools import tape
 
 STILL_ROOM = {"Sceneries", "Prompts"}
 
@@ -44,6 +47,14 @@ def test_play_with_no_backend_moves_the_avatar_until_one_appears(play, port):
     game.until(lambda state: state.still)
     after = game.order(reload=True)
     assert not after.rehearsing and not showing(after)
+
+
+def test_any_visit_can_be_played_with_no_backend(play, port, tmp_path):
+    script = write_script(tmp_path, "session.say('Again.')\nsession.rest(2)")
+    visit, out = tmp_path / "visit.mcap", tmp_path / "visit.bytes"
+    run_visit(script, "sim", Patient(("right_leg",)), port=port, record=visit, fast=True)
+    tape.convert(visit, out)
+    assert play(recording=str(out)).until(lambda s: showing(s) and s.text == "Again.").rehearsing
 
 
 def test_a_built_player_never_shows_the_recording_as_the_patients_body(play):

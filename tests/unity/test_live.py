@@ -1,10 +1,11 @@
 """The package against `limbwise run`."""
 
 import json
+from time import sleep
 
 import numpy as np
 
-from python_backend.core.events import Contacted, Event, Grabbed, TrialEnded, Vibrated
+from python_backend.core.events import Contacted, Event, Grabbed, Paused, TrialEnded, Vibrated
 from python_backend.link import hub
 from python_backend.link.server import Server
 from tests.unity.playing import HAND, HEAD, backend, resume
@@ -77,6 +78,27 @@ def test_ratings_signals_parameters_anchors_and_haptics_go_both_ways(play, port,
     assert [pulse[:2] for pulse in state.pulses] == [["left", 0.5], ["left", 0]]
     band, wrist = (state.seen[name][:3] for name in ("MirrorRoom/Band", "patient/RightHand"))
     assert np.linalg.norm(np.subtract(band, wrist)) < 0.04
+
+
+def test_with_no_camera_the_phantom_mirrors_the_controller(play, port, tmp_path):
+    game = play(built=True, head=HEAD, right=HAND)
+    raised = {"position": (0.25, 1.55, 0.4), "rotation": (0, 0, 0, 1)}
+    script = write_script(tmp_path, "session.phantom.mirror()\nsession.rest(600)")
+
+    def mirrored(state):
+        left, right = (state.seen[f"patient/{side}Hand"][:3] for side in ("Left", "Right"))
+        near = np.linalg.norm(np.subtract(right, raised["position"])) < 0.12  # Wrist to fist.
+        return near and np.linalg.norm(np.multiply(right, (-1, 1, 1)) - left) < 0.01
+
+    with backend(port, script, "headset"):
+        game.until(lambda state: "Lift" in state.text)
+        sleep(0.5)
+        state = game.until(lambda state: running(state) and mirrored(state), right=raised)
+        eyes = [state.seen[f"patient/{side}Eye"][:3] for side in ("Left", "Right")]
+        assert np.linalg.norm(np.mean(eyes, axis=0) - HEAD["position"]) < 0.02
+
+        game.order(right={"menuButton": True})
+        assert game.until(lambda state: state.of(Paused)).of(Paused)[0].by == "patient"
 
 
 def test_slow_frames_recompiles_a_second_client_and_a_restart(play, port, tmp_path):

@@ -11,6 +11,12 @@ from unity_project.tools.metas import PACKAGE, PROJECT
 
 _PROJECTS = PROJECT / "dotnet"
 _ARTIFACTS = _PROJECTS / "artifacts"
+_QUIET = {
+    "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+    "DOTNET_NOLOGO": "1",
+    "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0",
+    "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+}
 NO_DOTNET = "needs the .NET 8 SDK: put dotnet on the PATH, or set DOTNET_ROOT (see .ci/dotnet)"
 
 
@@ -35,7 +41,7 @@ def build(dotnet: str) -> list[str]:
         result = subprocess.run(
             [dotnet, "build", _PROJECTS / "Runner", "-c", "Release", "-v", "quiet", "-m:1",
              "--disable-build-servers", f"-p:ArtifactsPath={scratch}"],
-            env=os.environ | {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1"},
+            env=os.environ | _QUIET,
             capture_output=True, text=True,
         )  # fmt: skip
         try:

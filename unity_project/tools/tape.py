@@ -44,7 +44,7 @@ def exercise(session):
 
 def _rounded(floats: bytes) -> bytes:
     """Drop the digits that nobody can see, so that the rest compresses."""
-    return (np.round(np.frombuffer(floats, "<f4") * 2048) / 2048 + 0.0).astype("<f4").tobytes()
+    return bytes((np.round(np.frombuffer(floats, "<f4") * 2048) / 2048 + 0.0).astype("<f4"))
 
 
 def _welcome() -> bytes:

@@ -43,6 +43,7 @@ sealed class Game
                 host.AddComponent<Bootstrap>();
                 Listen();
                 break;
+            case "recording": host.GetComponent<Connection>().recording = new TextAsset { bytes = File.ReadAllBytes(value.GetString()) }; break;
             case "built": Application.isEditor = false; break;
             case "sample":
                 typeof(GameObject).GetMethod("AddComponent").MakeGenericMethod(typeof(Lamp).Assembly.GetType(value.GetString())).Invoke(host, null);

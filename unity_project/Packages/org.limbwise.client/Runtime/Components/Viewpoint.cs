@@ -9,7 +9,7 @@ namespace Limbwise
     public sealed class Viewpoint : Maker
     {
         [Tooltip("With no headset, the camera stands here and looks at the second point.")]
-        public Vector3 flatPosition = new Vector3(-2.1f, 1.6f, 1.2f), flatTarget = new Vector3(0f, 1f, 0.3f);
+        public Vector3 flatPosition = new Vector3(-2.4f, 1.5f, 0.2f), flatTarget = new Vector3(0f, 1f, 0.5f);
 
         readonly Camera[] cameras = new Camera[64];
         Vector3 position = new Vector3(0f, 1.2f, 0f);
