@@ -28,7 +28,7 @@ def train_muscle(
         Path | None, Option(metavar="CSV", help="A header, then one row per frame or sample.")
     ] = None,
     column: Annotated[
-        list[str] | None, Option(help="Use only this column of the targets. Can be repeated.")
+        list[str] | None, Option(help="Use only this column, or set such as glove. Repeatable.")
     ] = None,
     form: Annotated[
         str | None,

@@ -27,14 +27,23 @@ from python_backend.core.errors import LimbwiseError
 
 if TYPE_CHECKING:
     from python_backend.core.events import Event
+    from python_backend.core.hand import HandDevices
     from python_backend.core.patient import Patient
     from python_backend.link.server import Server
     from python_backend.session.visit import Companion
 
 Fast = Annotated[bool, Option("--fast", help="Run on a virtual clock, as fast as it will go.")]
+Muscles = Annotated[
+    str | None,
+    Option(metavar="SOURCE", help="Ultrasound or EMG for the hand: a device, a file, sim:bmode."),
+]
 
 
 def demo(
+    muscles: Annotated[
+        str | None,
+        Option(metavar="KIND", help="Play the piano instead, by simulated bmode, amode or emg."),
+    ] = None,
     headless: Headless = False,
     seconds: Seconds = None,
     port: Port = PORT,
@@ -44,9 +53,13 @@ def demo(
 ) -> None:
     """Watch a simulated patient do mirror therapy. It needs no hardware."""
     options = {"repetitions": ceil(min(seconds, 1e9))} if seconds and seconds > 0 else {}
+    script, limb, hand = "mirror_reach", "left_arm", None
+    if muscles:
+        script, limb, options = "piano", "left_forearm", {}
+        hand = _hand(muscles=f"sim:{muscles.removeprefix('sim:')}")
     _visit(
-        "mirror_reach", "sim", patient_from(["left_arm"], None, True), headless, as_json,
-        options=options, seconds=seconds, port=port, record=record, fast=fast,
+        script, "sim", patient_from([limb], None, True), headless, as_json,
+        options=options, seconds=seconds, port=port, record=record, fast=fast, hand=hand,
     )  # fmt: skip
 
 
@@ -65,15 +78,33 @@ def run(
     seed: Annotated[int | None, Option(min=0, max=2**32, help="Repeat the same targets.")] = None,
     lead: Lead = None,
     model: Annotated[Path | None, Option(metavar="FILE", help="A limb model of your own.")] = None,
+    muscles: Muscles = None,
+    muscle_kind: Annotated[str | None, Option(help="bmode, amode or emg, for a file.")] = None,
+    muscle_rate: Annotated[float | None, Option(metavar="HZ", help="For a file.")] = None,
+    muscle_model: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Use this calibration, or save it here. Never overwritten."),
+    ] = None,
+    muscle_method: Annotated[str | None, Option(help="How to decode, by name.")] = None,
+    patient: Annotated[str | None, Option(help="Whose muscle model it is.")] = None,
+    muscle_side: Annotated[str | None, Option(help="The sensor's arm, if both are lost.")] = None,
+    glove: Annotated[str | None, Option(metavar="SOURCE", help="glove:PORT, or sim.")] = None,
+    force: Annotated[str | None, Option(metavar="SOURCE", help="force:PORT, or sim.")] = None,
     build: Annotated[str | None, Option(help="The avatar's, such as female_slim.")] = None,
     skin_tone: Annotated[str | None, Option(help="The avatar's, from pale to dark.")] = None,
     as_json: Json = False,
 ) -> None:
     """Run an exercise. Its own keywords are options too, as in --repetitions 5."""
+    hand = None
+    if muscles or glove or force or muscle_model:
+        hand = _hand(
+            muscles=muscles, glove=glove, force=force, model=muscle_model, patient=patient,
+            side=muscle_side, kind=muscle_kind, rate_hz=muscle_rate, method=muscle_method,
+        )  # fmt: skip
     _visit(
         script, body, patient_from(missing, affected, seated), headless, as_json,
         options=_script_options(context.args), seconds=seconds, port=port, record=record,
-        fast=fast, seed=seed, lead_s=lead, model=model, build=build, skin_tone=skin_tone,
+        fast=fast, seed=seed, lead_s=lead, model=model, build=build, skin_tone=skin_tone, hand=hand,
     )  # fmt: skip
 
 
@@ -87,6 +118,12 @@ def replay(
         recording, port=port, seconds=seconds, companions=_companions(headless), on_event=_tell
     )
     echo(f"Streamed {frames} frames.")
+
+
+def _hand(**given: Any) -> "HandDevices":
+    from python_backend.core.hand import HandDevices
+
+    return HandDevices(**{name: value for name, value in given.items() if value is not None})
 
 
 def _visit(

@@ -15,9 +15,9 @@ class Clock(Protocol):
 class RealClock:
     """Real time, which changes to the system's date do not move."""
 
-    def __init__(self) -> None:
+    def __init__(self, began: float | None = None) -> None:
         # On Windows, Python 3.11's monotonic() ticks only every 15.6 ms.
-        self._began = perf_counter()
+        self._began = perf_counter() if began is None else began
 
     def now(self) -> float:
         return perf_counter() - self._began

@@ -25,8 +25,8 @@ from python_backend.core.motion import Motion
 from python_backend.core.patient import FILLED, STATE_OF_PROVENANCE, Patient
 
 VERSION = 1
-Topic = Literal["visit", "step", "frame", "event"]
-_TOPICS: tuple[Topic, ...] = ("visit", "step", "frame", "event")
+Topic = Literal["visit", "step", "frame", "event", "signal"]
+_TOPICS: tuple[Topic, ...] = ("visit", "step", "frame", "event", "signal")
 _FLUSH_S = 0.08
 _SYNC_S = 1.0
 _MAX_CHUNK_BYTES = 64 * 2**20

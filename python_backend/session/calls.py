@@ -9,6 +9,7 @@ from python_backend.core.errors import LimbwiseError, no_such
 from python_backend.core.movement import Movement
 from python_backend.core.scene import Build, Number, PhantomStyle, Share, SkinTone
 from python_backend.core.scene import Name as SharedName
+from python_backend.session.hand.calls import HandCall, IsHand
 
 Seconds = Annotated[float, Meta(ge=0.0, le=24 * 3600.0)]
 Name = Annotated[str, Meta(max_length=100)]
@@ -36,7 +37,7 @@ class IsCoachDone(Struct, frozen=True, tag=True):
     pass
 
 
-Test = IsTouched | IsProp | IsHeard | IsCoachDone
+Test = IsTouched | IsProp | IsHeard | IsCoachDone | IsHand
 
 
 class Wait(Struct, frozen=True, tag=True):
@@ -84,6 +85,13 @@ class Vibrate(Struct, frozen=True, tag=True):
 
 class Say(Struct, frozen=True, tag=True):
     text: Text
+
+
+class Note(Struct, frozen=True, tag=True):
+    """A line for the therapist and the recording."""
+
+    subject: SharedName
+    text: Annotated[str, Meta(max_length=2000)]
 
 
 class Prompt(Struct, frozen=True, tag=True):
@@ -227,7 +235,7 @@ Furnish = (
 Call = (
     Wait | Ask | Restyle | BeginTrial | EndTrial | ShowTarget | HideTarget | Vibrate | Say
     | Prompt | Teach | Locate | Orient | Now | Finish | Furnish | SetParameter | GetParameter
-    | Announce | Listen | Recall | Loading
+    | Announce | Listen | Recall | Loading | Note | HandCall
 )  # fmt: skip
 Send = Callable[[Call], Any]
 

@@ -6,12 +6,15 @@ from typing import Any, assert_never
 from python_backend.body.humanoid import BONE, BONE_NAMES
 from python_backend.core.commands import Answer
 from python_backend.core.errors import LimbwiseError, ScriptError, no_such
+from python_backend.core.events import Noticed
 from python_backend.core.scene import Cue
 from python_backend.session import calls
 from python_backend.session.calls import Reply
 from python_backend.session.framer import Framer
 from python_backend.session.furnisher import Furnisher
 from python_backend.session.guard import Guard
+from python_backend.session.hand.calls import HandCall, IsHand
+from python_backend.session.hand.conductor import Conductor
 from python_backend.session.puppet import Puppet
 from python_backend.session.stage import Stage
 
@@ -19,6 +22,7 @@ from python_backend.session.stage import Stage
 class Director:
     def __init__(self, stage: Stage, puppet: Puppet, framer: Framer, guard: Guard) -> None:
         self.furnisher = Furnisher(stage, framer, guard)
+        self.hand = Conductor(stage, self.furnisher)
         self.waiting = False
         self.has_waited = False
         self._stage, self._puppet, self._framer = stage, puppet, framer
@@ -84,6 +88,8 @@ class Director:
                 return bool(prop and prop.bone) == (state == "held")
             case calls.IsHeard(kind, name, since):
                 return stage.heard(kind, name, since) is not None
+            case IsHand():
+                return self.hand.holds(test)
             case calls.IsCoachDone():
                 return coach is None or coach.has_finished(stage.active_s)
 
@@ -91,6 +97,8 @@ class Director:
         stage = self._stage
         if isinstance(call, calls.Furnish):
             return self.furnisher.carry_out(call)
+        if isinstance(call, HandCall):
+            return self.hand.carry_out(call)
         match call:
             case calls.Wait(tests, seconds):
                 if seconds is None and not tests:
@@ -116,6 +124,8 @@ class Director:
                 stage.vibrate(call)
             case calls.Say(text):
                 stage.change(text=text)
+            case calls.Note(subject, text):
+                stage.events.append(Noticed(stage.now_s, subject, text))
             case calls.Prompt(movement):
                 stage.change(cue=Cue(movement) if movement else None)
             case calls.Teach(movement):

@@ -30,13 +30,13 @@ class Furnisher:
         match call:
             case calls.ShowProp():
                 self._guard.need("prefab", call.name)
-                position, rotation = self._at(call.spot)
+                position, rotation = self.at(call.spot)
                 return props.show(
                     prefab=call.name, position=position, rotation=rotation, scale=call.scale,
                     colour=call.colour, grabbable=call.grabbable, note=call.note,
                 )  # fmt: skip
             case calls.MoveProp(prop, spot):
-                position, rotation = self._at(spot)
+                position, rotation = self.at(spot)
                 props.alter(prop, bone="", position=position, rotation=rotation)
                 props.touched.discard(prop)
             case calls.AttachProp(prop, anchor):
@@ -53,12 +53,12 @@ class Furnisher:
                 self._guard.need("scenery", name)
                 stage.change(scenery=name)
             case calls.ShowMirror(distance, width, height):
-                (x, _, z), turn = self._at(calls.Spot(0.0, 0.0, distance, None))
+                (x, _, z), turn = self.at(calls.Spot(0.0, 0.0, distance, None))
                 stage.change(mirror=Mirror((x, height / 2, z), turn, width, height))
             case calls.HideMirror():
                 stage.change(mirror=None)
             case calls.ShowCoach():
-                (x, _, z), turn = self._at(calls.Spot(call.right, 0.0, call.distance, None))
+                (x, _, z), turn = self.at(calls.Spot(call.right, 0.0, call.distance, None))
                 turn = multiply(turn, about(UP, pi * call.facing))
                 self.coach = Coach(call, stage.active_s, (x, 0.0, z), turn)
             case calls.HideCoach():
@@ -99,7 +99,7 @@ class Furnisher:
         if self._home:
             self._home = moved(self._home[0]), multiply(turn, self._home[1])
 
-    def _at(self, spot: calls.Spot) -> tuple[Vec, Quat]:
+    def at(self, spot: calls.Spot) -> tuple[Vec, Quat]:
         """The first use fixes the origin, so that a row of things is straight however they sway."""
         pose = self._framer.pose
         origin, turn = self._home = self._home or _stance(pose)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from math import inf
+from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
@@ -19,6 +20,9 @@ from python_backend.session.guard import Audience
 from python_backend.session.script_process import ScriptProcess
 from python_backend.session.step import End, Input, Outcome, Problem, Step, StepRecord
 
+if TYPE_CHECKING:
+    from python_backend.session.hand.process import HandProcess
+
 _encode = msgpack.Encoder().encode
 _SCRIPT_POLL_S = 0.05
 
@@ -33,6 +37,7 @@ class Loop:
     server: Server
     actuators: Sequence[Actuator]
     recorder: Recorder | None
+    hand: "HandProcess | None" = None
     seconds: float = inf
     stop_reason: Callable[[], str | None]
     on_event: Callable[[Event], None]
@@ -64,8 +69,10 @@ class Loop:
         due_s = min(step.due_s, self.body.due_s)
         if not isinstance(self.clock, VirtualClock):
             self.server.wait(due_s - self.clock.now())
-        elif self.script.thinking or step.stage.paused:
+        elif self.script.thinking or step.stage.paused or (self.hand and self.hand.busy):
             self.server.wait(_SCRIPT_POLL_S)
+        elif self.hand and self.hand.due_s <= now_s:
+            self.hand.tick(now_s)
         else:
             self.clock.advance_to(due_s)
             if self.recorder:
@@ -86,6 +93,11 @@ class Loop:
         if self._problems.get(body.name, "") != (problem := body.problem or ""):
             self._problems[body.name] = problem
             inputs.append(Problem(body.name, problem))
+        for batch in self.hand.read() if self.hand else ():
+            inputs += batch.inputs
+            if recorder:
+                for rows in batch.signal:
+                    recorder.add("signal", now_s, rows)
         inputs += self.script.read()
         if reason := self.stop_reason():
             inputs.append(End("stopped", reason))
@@ -105,6 +117,8 @@ class Loop:
             frame = _encode(outcome.frame)
             self.server.publish(frame)
             self.body.watch(outcome.frame, step.stage.scene)
+        if self.hand:
+            self.hand.send(outcome.orders)
         for pulse in outcome.pulses:
             for actuator in self.actuators:
                 actuator.play(now_s, pulse)

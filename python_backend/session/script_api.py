@@ -11,6 +11,7 @@ from python_backend.core.errors import ScriptError
 from python_backend.core.scene import Build, SkinTone
 from python_backend.session import calls
 from python_backend.session.calls import Send
+from python_backend.session.script_hand import Hand
 from python_backend.session.script_phantom import Phantom
 from python_backend.session.script_things import Coach, Condition, Prop, Signal, Target, hex_colour
 
@@ -30,6 +31,7 @@ class Session:
     def __init__(self, send: Send, folder: Path = Path()) -> None:
         self._send, self._folder = send, folder
         self.phantom = Phantom(send, folder)
+        self.hand = Hand(send)
 
     @property
     def seconds(self) -> float:
@@ -120,6 +122,13 @@ class Session:
         """Return a shared number as the script or a client last set it."""
         value: float | None = self._send(calls.GetParameter(name))
         return default if value is None else value
+
+    def report(self, name: str, value: float | None, unit: str = "") -> None:
+        """Tell the therapist a result, and keep it as a parameter. None is no result."""
+        told = "none" if value is None else f"{value:.3g} {unit}".strip()
+        self._send(calls.Note(name, f"{name.replace('_', ' ').capitalize()}: {told}."))
+        if value is not None:
+            self.set_parameter(name, value)
 
     def signal(self, name: str, value: float = 0.0) -> None:
         """Raise a named event in the clients."""

@@ -27,6 +27,7 @@ from python_backend.core.commands import (
 from python_backend.core.errors import ScriptError
 from python_backend.core.events import Event
 from python_backend.core.frame import Frame
+from python_backend.core.hand import HandInput, Order
 from python_backend.core.poses import Device, Poses
 from python_backend.core.samples import BodySample
 from python_backend.core.scene import Scene, Status
@@ -35,6 +36,7 @@ from python_backend.session.calls import Call, Dress, Finish, Reply
 from python_backend.session.director import Director
 from python_backend.session.framer import HOLD_S, Framer
 from python_backend.session.guard import CLIENT_LOST, Audience, Guard
+from python_backend.session.hand.fists import Fists
 from python_backend.session.placer import Placer
 from python_backend.session.puppet import Figure, Puppet
 from python_backend.session.script_needs import needs
@@ -68,7 +70,7 @@ class End(Struct, frozen=True, tag="end"):
     reason: str
 
 
-Input = BodySample | Poses | Command | Call | Audience | Avatar | Problem | End
+Input = BodySample | Poses | Command | Call | Audience | Avatar | Problem | End | HandInput
 
 
 class StepRecord(Struct, frozen=True):
@@ -85,6 +87,7 @@ class Outcome:
     events: list[Event]
     pulses: list[Pulse]
     reply: Reply | None  # For the script.
+    orders: list[Order]  # For the decoding process.
 
 
 class Step:
@@ -100,6 +103,7 @@ class Step:
         self.script_finished = False
         self._check = side_check(header.patient, self.placer.from_headset) if header.live else None
         self._props = self.director.furnisher.props
+        self._hand, self._fists = self.director.hand, Fists(header.patient)
         self._shown = self._begun = False
         self._settled_s = self._hand_s = self._posed_s = 0.0
         self._began_s: float | None = None
@@ -124,6 +128,8 @@ class Step:
                 stage.headset.hear(item)
                 self.guard.hear(now_s, item)
                 self._mind_dangers()
+            elif isinstance(item, HandInput):
+                self._hand.hear(item)
             elif not self.ended:
                 self._take(item)
         if poses:
@@ -137,23 +143,34 @@ class Step:
             self._begin_if_ready()
         unseen_s = now_s - max(self.puppet.fusion.seen_s, self._began_s)
         self._mind_tracking(unseen_s)
-        frame = None
+        frame, hand = None, self._hand
+        if hand.wired:
+            hand.advance()
         if figure or now_s >= self.due_s:
-            coach = None if self.ended else self.director.furnisher.coach
-            frame = self.framer.frame(now_s, unseen_s, coach.pose(stage.active_s) if coach else b"")
+            frame = self._frame(unseen_s)
             # Deadlines stay on one grid. One that is missed, or too close behind, is skipped.
             self.due_s += ((now_s - self.due_s) / PERIOD_S + 0.5) // 1 * PERIOD_S + PERIOD_S
             if figure and self.placer.from_headset:
                 self.due_s = now_s + 1.5 * PERIOD_S  # The display's own poses set the pace.
         reply = None if self.ended else self.director.reply()
         scene = None if stage.scene is self._sent else stage.scene
-        outcome = Outcome(frame, scene, stage.events, stage.pulses, reply)
-        self._sent, stage.events, stage.pulses = stage.scene, [], []
+        outcome = Outcome(frame, scene, stage.events, stage.pulses, reply, hand.orders)
+        self._sent, stage.events, stage.pulses, hand.orders = stage.scene, [], [], []
         return outcome
+
+    def _frame(self, unseen_s: float) -> Frame:
+        stage, coach = self.stage, self.director.furnisher.coach
+        shown = b"" if self.ended else coach.pose(stage.active_s) if coach else self._hand.coach()
+        frame = self.framer.frame(stage.now_s, unseen_s, shown)
+        if self._fists.grips:
+            frame = self._fists.close(frame, stage.scene.phantom)
+        return self._hand.dress(frame) if self._hand.wired else frame
 
     def _see(self, sample: BodySample) -> Figure | None:
         figure = self.puppet.update(sample)
         check, tracked = self._check, self.puppet.fusion.tracked
+        if tracked and (tracked.grips or self.placer.from_headset):
+            self._fists.grips = tracked.grips
         if check and figure and tracked:
             check.watch(sample.captured_s, tracked)
             self.stage.notice("sides", check.warning if check.crossed else "")
@@ -168,6 +185,9 @@ class Step:
         self.framer.head = head.rotation if head else None
         if head and self.placer.from_headset:
             return self._see(stage.headset.sample(stage.now_s, head))
+        if head or self._fists.grips:  # A camera sees the body, but controllers know the grips.
+            sample = head and stage.headset.sample(stage.now_s, head)
+            self._fists.grips = sample.bodies[0].grips if sample else {}
         return None
 
     def _show(self, figure: Figure) -> None:
@@ -178,6 +198,7 @@ class Step:
             self.director.furnisher.bring_along(before, self.framer.pose)
             self._settled_s = stage.now_s + _ALIGNING_S * alignment.follows
         self._shown = True
+        self._hand.mend(self.framer.pose)
         self._resize()
         stage.change(seated=figure.body.seated)
         stage.notice("phantom", self.puppet.notice)

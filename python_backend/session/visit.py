@@ -16,6 +16,7 @@ from python_backend.actuators.driver import Actuator, SimulatedActuator
 from python_backend.core.clock import RealClock, VirtualClock, fine_timers
 from python_backend.core.errors import LimbwiseError, ScriptError
 from python_backend.core.events import Event, Rated, TrialEnded, Vibrated
+from python_backend.core.hand import HandDevices
 from python_backend.core.patient import Patient
 from python_backend.core.scene import Build, SkinTone, Status
 from python_backend.formats.recording import Recorder, VisitHeader
@@ -43,6 +44,7 @@ class Summary(Struct):
     touches: int = 0
     vibrations: int = 0
     pain: list[int | None] = []
+    parameters: dict[str, float] = {}  # Among them the verdicts' scores and a test's results.
     refused_messages: int = 0
     recording: str | None = None
 
@@ -67,6 +69,7 @@ def run_visit(
     seed: int | None = None,
     lead_s: float | None = None,
     model: Path | None = None,
+    hand: HandDevices | None = None,
     build: Build | None = None,
     skin_tone: SkinTone | None = None,
     actuators: Sequence[Actuator] | None = None,
@@ -77,7 +80,8 @@ def run_visit(
 
     `body` is a motion file, "sim", a device's name or a driver. With a file the visit lasts as
     long as the file does. `fast` runs on a virtual clock. The body is predicted ahead by the
-    tracker's delay, or by `lead_s`. `model` replaces the shipped limb model. A visit that fails
+    tracker's delay, or by `lead_s`. `model` replaces the shipped limb model. `hand` names
+    the muscle sensor or glove that moves the phantom's fingers. A visit that fails
     raises `LimbwiseError`, after its outputs are off and its recording is closed.
     """
     if not patient.phantom_joints:
@@ -100,6 +104,11 @@ def run_visit(
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))
         process = stack.enter_context(closing(ScriptProcess(server.wake)))
+        decoder = None
+        if hand:
+            from python_backend.session.hand.process import HandProcess
+
+            decoder = stack.enter_context(closing(HandProcess(hand, patient, server.wake)))
         driver = body if isinstance(body, Driver) else _driver(body, patient, seed)
         if fast and driver.name in BODY_DEVICES:
             raise LimbwiseError(f"--fast needs a file or sim: {driver.name} runs in real time.")
@@ -114,13 +123,14 @@ def run_visit(
             stack.enter_context(fine_timers())
             reasons = [stack.enter_context(companion(server)) for companion in companions]
             clock = VirtualClock() if fast else RealClock()
+            wired = decoder.open(clock, bool(recorder)) if decoder else []
             stack.enter_context(closing(driver)).open(clock, server.wake)
             end = Loop(
                 step=step, clock=clock, body=driver, script=process, server=server,
                 start=Start(str(exercise.path), exercise.text, chosen, seed),
                 actuators=[SimulatedActuator()] if actuators is None else actuators,
                 recorder=recorder, seconds=seconds or inf, on_event=count,
-                opening=[avatar],
+                opening=[avatar, *wired], hand=decoder,
                 stop_reason=lambda: next(filter(None, (reason() for reason in reasons)), None),
             ).run()  # fmt: skip
         finally:
@@ -134,7 +144,7 @@ def run_visit(
     if step.puppet.fusion.body is None and not driver.live:
         raise LimbwiseError(f"Nobody could be followed in {body}. {NO_BODY}")
     summary.status, summary.reason, summary.seconds = end.status, end.reason, step.stage.now_s
-    summary.touches = step.stage.scene.touches
+    summary.touches, summary.parameters = step.stage.scene.touches, step.stage.scene.parameters
     summary.refused_messages, summary.recording = (
         server.hub.refused,
         str(record) if record else None,

@@ -45,10 +45,15 @@ class View:
     """A camera that looks at `centre`, from `turn_degrees` round from behind the patient."""
 
     def __init__(
-        self, surface: pygame.Surface, centre: Vec, turn_degrees: float, span_m: float = 2.2
+        self,
+        surface: pygame.Surface,
+        centre: Vec,
+        turn_degrees: float,
+        span_m: float = 2.2,
+        tilt_degrees: float = 14.0,
     ) -> None:
         self._surface, self._centre = surface, centre
-        turn, tilt = radians(turn_degrees), radians(14)
+        turn, tilt = radians(turn_degrees), radians(tilt_degrees)
         back = (sin(turn) * cos(tilt), sin(tilt), cos(turn) * cos(tilt))
         right = (cos(turn), 0.0, -sin(turn))
         self._axes = (right, (-sin(turn) * sin(tilt), cos(tilt), -cos(turn) * sin(tilt)), back)
@@ -97,6 +102,21 @@ class View:
         (a, size_a, depth_a), (b, size_b, depth_b) = self._spot(start), self._spot(end)
         paint = partial(self._paint, a, b, radius_m * size_a, radius_m * size_b, colour)
         self._queue.append(((depth_a + depth_b) / 2 + behind_m, paint))
+
+    def solid(
+        self, sides: list[list[Vec]], top: list[Vec], colour: Colour, behind_m: float
+    ) -> None:
+        """Queue a block that is seen from above."""
+
+        def paint() -> None:
+            for face in (*sorted(sides, key=lambda f: -sum(self._spot(p)[2] for p in f)), top):
+                corners = [self._spot(point)[0] for point in face]
+                shade = colour if face is top else mix(colour, (0, 0, 0), 0.15)
+                pygame.draw.polygon(self._surface, shade, corners)
+                pygame.draw.aalines(self._surface, mix(colour, (0, 0, 0), 0.45), True, corners)
+
+        # Blocks in a row are ordered by their farthest corner, whatever their heights.
+        self._queue.append((max(self._spot(point)[2] for point in top) + behind_m, paint))
 
     def finish(self) -> None:
         """Paint what was queued, farthest first."""

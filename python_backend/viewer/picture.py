@@ -5,15 +5,17 @@ from math import degrees
 
 import pygame
 
+from python_backend.body.limbs import Side
 from python_backend.body.posture import BASE, chest_axes, heading
 from python_backend.body.skeleton import PARENT, Pose
 from python_backend.body.vectors import Vec, lerp
-from python_backend.core.events import Event, Rated, Vibrated
+from python_backend.core.events import Event, Noticed, Rated, Vibrated
 from python_backend.core.frame import Frame
 from python_backend.core.patient import GENERATED, Patient
 from python_backend.core.scene import Scene, Target
 from python_backend.core.sites import Sites
 from python_backend.viewer.figure import BACKGROUND, ORIGINS, PULSE, Colour, View, mix
+from python_backend.viewer.hands import cued_turns, draw_hand, hand_side, own_turns
 
 SIZE = (1100, 640)
 _PANEL_WIDTH, _BAR_HEIGHT, _MARGIN = 270, 76, 20
@@ -34,12 +36,15 @@ class Picture:
         self._right: Vec | None = None  # In a headset's room the patient may face any way.
         self._pulses: dict[str, float] = {}
         self._pain: list[str] = []
+        self._notes: dict[str, str] = {}
         self._text = lru_cache(256)(self._render)
         self._font = lru_cache(None)(lambda size: pygame.font.Font(None, size))
 
     def note(self, event: Event) -> None:
         if isinstance(event, Vibrated):
             self._pulses[event.site] = event.time_s + event.seconds + _LINGER_S * bool(event.level)
+        elif isinstance(event, Noticed):
+            self._notes[event.subject] = event.text
         elif isinstance(event, Rated) and event.kind == "pain":
             self._pain = [
                 *self._pain[-2:],
@@ -66,11 +71,28 @@ class Picture:
         side = 1 if "right" in "".join(scene.missing + scene.affected) else -1
         for place, turn, title in ((0, 165 * side, "Facing the patient"), (1, 75 * side, "Side")):
             half = screen.subsurface(place * room.width // 2, 0, room.width // 2, room.height)
+            if place and (hand := hand_side(scene)):
+                self._hands(half, frame, scene, hand)
+                continue
             view = View(half, self._centre, facing + turn, 1.9 if scene.seated else 2.4)
             self._room(view, frame, pose, scene)
             self._write(half, title, (_MARGIN, _MARGIN), 22, _QUIET)
+        y = _MARGIN + 16
+        for subject, text in self._notes.items():  # Verdicts and results.
+            if text and subject not in scene.notices:
+                y = self._write(screen, text, (_MARGIN, y + 3), 19, _INK, room.width // 2 - 30)
         self._panel(screen, room.right, scene)
         self._bar(screen, pygame.Rect(0, room.bottom, room.width, _BAR_HEIGHT), scene, typed)
+
+    def _hands(self, surface: pygame.Surface, frame: Frame, scene: Scene, side: Side) -> None:
+        width, height = surface.get_size()
+        hands = [("Phantom hand", own_turns(frame, side), ORIGINS[GENERATED])]
+        if frame.coach:
+            hands.append(("Hand to copy", cued_turns(frame, side), ORIGINS[1]))
+        for row, (title, turns, colour) in enumerate(hands):
+            pane = surface.subsurface(0, row * height // 2, width, height // 2)
+            draw_hand(pane, scene, side, turns, colour, keys=not row)
+            self._write(pane, title, (_MARGIN, _MARGIN), 22, _QUIET)
 
     def _room(self, view: View, frame: Frame, pose: Pose, scene: Scene) -> None:
         view.floor()

@@ -73,6 +73,10 @@ def _file(path: Path, stream: str | None) -> Signal:
         from python_backend.formats.signals.arrays import read_npy
 
         return read_npy(path)
+    if suffix == ".mcap":
+        from python_backend.formats.signals.recorded import read_recorded
+
+        return read_recorded(path)
 
     from python_backend.formats.signals import (
         delimited,
@@ -106,5 +110,5 @@ def _file(path: Path, stream: str | None) -> Signal:
         return myo.read_myo([path])
     raise FormatError(
         f"{path} is not a kind of signal that Limbwise reads. Give a video, an image folder, a "
-        "DICOM file, or a .npy, .npz, .mha, .nrrd, .mat, .dat, .csv or .xdf file."
+        "DICOM file, or a .npy, .npz, .mha, .nrrd, .mat, .dat, .csv, .xdf or .mcap file."
     )

@@ -2,9 +2,8 @@
 
 import numpy as np
 
+from python_backend.core.hand import FINGERS as FINGERS
 from python_backend.generators.muscle.targets import Floats
-
-FINGERS = ("thumb", "index", "middle", "ring", "little")
 
 
 def on_off(

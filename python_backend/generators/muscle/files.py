@@ -97,6 +97,10 @@ def read_targets(
     signal: Signal, path: Path | None, columns: Sequence[str] = ()
 ) -> tuple[tuple[str, ...], Floats]:
     """Return the names and rows of the targets: these columns, or all but those of time."""
+    sets = {name.lower(): labels for name, labels in signal.labels.items()} if path is None else {}
+    # A column of that very name comes before a set.
+    whole = sets.keys() - {name.lower() for labels in sets.values() for name in labels.names}
+    columns = [n for c in columns for n in (sets[c.lower()].names if c.lower() in whole else (c,))]
     chosen = {name.lower() for name in columns}
 
     def wanted(name: str) -> bool:
@@ -111,11 +115,10 @@ def read_targets(
         names, values = table.names, table.values
         if not names:
             raise LimbwiseError(f"{path} has no header. Add a first row that names each column.")
-    elif signal.labels:
-        sets = list(signal.labels.values())
-        sets = sets if chosen else sets[:1]
-        names = tuple(name for labels in sets for name in labels.names)
-        values = np.hstack([labels.values for labels in sets])
+    elif sets:
+        used = list(sets.values())[: None if chosen else 1]
+        names = tuple(name for labels in used for name in labels.names)
+        values = np.hstack([labels.values for labels in used])
     else:
         raise LimbwiseError("The recording holds no targets. Give a CSV of them with --targets.")
     for column in columns:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from python_backend.core.errors import LimbwiseError
 from python_backend.formats.signals import Signal
-from python_backend.generators.muscle.decoder import Notice
+from python_backend.generators.muscle.decoder import Decoder, Notice
 from python_backend.generators.muscle.model import MuscleModel
 from python_backend.generators.muscle.targets import Floats
 
@@ -83,6 +83,10 @@ class Stream:
     @property
     def notices(self) -> tuple[Notice, ...]:
         return self._decoder.notices + self._trouble
+
+    @property
+    def can_learn(self) -> bool:
+        return type(self._decoder).learn is not Decoder.learn
 
     @property
     def delay_s(self) -> float:

@@ -1,0 +1,20 @@
+"""Move each finger of both hands together, and watch the phantom copy the gloved one."""
+
+from python_backend.core.hand import FINGERS
+from python_backend.session.script_api import Session
+from python_backend.session.script_hand import in_words
+
+
+def exercise(session: Session, rounds: int = 3, rest_seconds: float = 2.0) -> None:
+    session.phantom.mirror()
+    session.hand.mirror_glove()
+    session.ask_pain()
+    session.hand.show_keys()
+    for finger in FINGERS * rounds:
+        with session.trial(finger):
+            session.say(f"With both hands, {in_words(finger)}.")
+            session.wait_for(session.hand.ask(finger, 0.75, within=0.25), seconds=8)
+        session.say("Rest.")
+        session.rest(rest_seconds)
+    session.hand.release()
+    session.ask_pain()

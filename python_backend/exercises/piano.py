@@ -1,0 +1,36 @@
+"""Play piano keys, lightly and firmly, with a phantom hand that the patient's muscles move."""
+
+from python_backend.session.script_api import Session
+from python_backend.session.script_hand import in_words
+
+
+def exercise(
+    session: Session, rounds: int = 1, calibration_repetitions: int = 3, within: float = 0.12
+) -> None:
+    session.ask_pain()
+    usable = session.hand.prepare(calibration_repetitions)  # Leaves out what was judged poor.
+    fingers = [movement for movement in usable if not movement.startswith("wrist")]
+    wrist = [movement for movement in usable if movement.startswith("wrist")]
+    held: list[bool] = []
+
+    def attempt(movement: str, effort: float, how: str) -> None:
+        with session.trial(f"{movement} at {effort:.0%}"):
+            session.say(f"{in_words(movement).capitalize()}, {how}.")
+            held.append(session.wait_for(session.hand.ask(movement, effort, within), seconds=8))
+            if held[-1]:
+                session.vibrate("phantom_hand", level=effort, seconds=0.3)  # On intact skin.
+                session.rest(0.3)
+        session.say("Rest.")
+        session.rest(1.5)
+
+    for _ in range(rounds):
+        session.hand.show_keys()
+        for finger in fingers:
+            attempt(finger, 0.35, "lightly, until the key is green")
+            attempt(finger, 0.7, "firmly, until the key is green")
+        session.hand.hide_keys()
+        for movement in wrist:
+            attempt(movement, 0.6, "as far as the coach does")
+    session.hand.release()
+    session.report("efforts_held", sum(held), f"of {len(held)}")
+    session.ask_pain()
