@@ -32,8 +32,8 @@ from python_backend.body.vectors import (
     within_cone,
 )
 
-_WATCH_INTERVAL_S = 0.03
-_ENOUGH = 150  # Five seconds of a bone in view, after which its length never changes.
+_WATCH_INTERVAL_S = 0.09
+_ENOUGH = 50  # Five seconds of a bone in view, after which its length never changes.
 _GROWTH_M_S = 0.15
 LONG_BONES = (MID, TOP, *(joint for chain in ARMS + LEGS for joint in chain.joints[:2]))
 # Trackers fold joints in ways that no body can.
@@ -66,6 +66,7 @@ class Proportions:
         self.lengths = list(STANDARD_LENGTH)
         self.hip = STANDARD_OFFSET[HIP_RIGHT]  # In the pelvis's axes; the left is its reflection.
         self.size = 1.0  # Against the standard adult.
+        self.open_to_suggestion = True
         self.revision = 0  # Rises whenever any of the above changes.
         self._seen: list[list[float]] = [[] for _ in range(JOINT_COUNT)]
         self._suggested: list[list[float]] = [[] for _ in range(JOINT_COUNT)]
@@ -107,9 +108,9 @@ class Proportions:
     def suggest(self, shares: dict[int, float]) -> None:
         """Offer lengths, as shares of the standard for this size, for bones never seen."""
         for joint, share in shares.items():
-            if len(self._suggested[joint]) < _ENOUGH:
-                insort(self._suggested[joint], share)
-                self._growing = True
+            insort(self._suggested[joint], share)
+            self.open_to_suggestion = len(self._suggested[joint]) < 3 * _ENOUGH
+        self._growing = True
 
     def resize(self, size: float, arm_share: float) -> None:
         """Take the standard adult's proportions at this size, with arms longer by this share."""

@@ -1,6 +1,6 @@
 """Unit quaternions as plain x, y, z, w tuples, for the same reason as in `vectors`."""
 
-from math import cos, sin, sqrt
+from math import atan2, cos, sin, sqrt
 
 from python_backend.body.vectors import RIGHT, Axes, Vec, square_to
 
@@ -38,7 +38,15 @@ def rotate(q: Quat, v: Vec) -> Vec:
 
 def unrotate(q: Quat, v: Vec) -> Vec:
     """Undo `rotate`."""
-    return rotate((q[0], q[1], q[2], -q[3]), v)
+    x, y, z, w = q
+    return rotate((x, y, z, -w), v)
+
+
+def twist_between(a: Quat, b: Quat, axis: Vec) -> float:
+    """Return how far the turn from `a` to `b` goes about `axis`, which is in `a`'s own axes."""
+    ax, ay, az, aw = a
+    x, y, z, w = multiply((-ax, -ay, -az, aw), b)
+    return 2.0 * atan2(x * axis[0] + y * axis[1] + z * axis[2], w)
 
 
 def about(axis: Vec, radians: float) -> Quat:

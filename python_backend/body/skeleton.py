@@ -66,8 +66,8 @@ _STANDARD: dict[str, tuple[str, Vec]] = {
     "AnkleRight": ("KneeRight", (0.0, -0.40, 0.0)),
     "FootRight": ("AnkleRight", (0.0, -0.05, -0.12)),
 }
-FOOT_HEIGHT_M = 0.03
-"""How far the foot joint is above the floor that it stands on."""
+FOOT_HEIGHT_M, ANKLE_HEIGHT_M = 0.03, 0.08
+"""How far these joints are above the floor that they stand on."""
 
 
 def _both_sides() -> dict[int, tuple[int, Vec]]:

@@ -29,6 +29,7 @@ from python_backend.body.quaternions import (
     multiply,
     nearest_sign,
     swing,
+    twist_between,
     unrotate,
 )
 from python_backend.body.skeleton import T_DIRECTION, Pose
@@ -57,10 +58,6 @@ _SPINE = (
 )  # Each bone's ends, and its share of the turn from the hips to the shoulders.
 
 
-def _twist_of(turn: Quat, axis: Vec) -> float:
-    return 2.0 * atan2(turn[0] * axis[0] + turn[1] * axis[1] + turn[2] * axis[2], turn[3])
-
-
 def _shown_twist(evidence: Vec, axis: Vec, zero: Vec, limit: float, idle: float = 0.0) -> float:
     """Return the twist that turns `zero` to `evidence`, or `idle` as far as there is none."""
     a, b = dot(evidence, zero), dot(evidence, cross(axis, zero))
@@ -76,10 +73,10 @@ class _Bone:
 
     axis: Vec
     lag_s: float
-    rotation: Quat = IDENTITY
+    rotation: Quat
 
     def twist(self, aimed: Quat, goal: float, elapsed_s: float) -> Quat:
-        now = _twist_of(multiply(inverse(aimed), self.rotation), self.axis)
+        now = twist_between(aimed, self.rotation, self.axis)
         change = remainder(goal - now, tau) * (1.0 - exp(-elapsed_s / self.lag_s))
         most = _TWIST_SPEED_RAD_S * elapsed_s
         now += most if change > most else -most if change < -most else change
@@ -103,8 +100,10 @@ class _Leg:
         self.half_bent = turn(rest, self.bends, radians(60))
         self.to_half_bent = swing(rest, self.half_bent)
         # That detour twists the T-pose, and this undoes it.
-        self.t_twist = -_twist_of(multiply(swing(self.centre, rest), self.to_centre), rest)
-        self.upper, self.lower = _Bone(rest, 0.04), _Bone(rest, 0.1)
+        self.t_twist = twist_between(
+            multiply(swing(self.centre, rest), self.to_centre), IDENTITY, rest
+        )
+        self.upper, self.lower = _Bone(rest, 0.04, IDENTITY), _Bone(rest, 0.1, IDENTITY)
 
     def solve(self, pose: Pose, parent: Quat, elapsed_s: float, out: list[Quat]) -> None:
         thigh, aimed = self.solve_upper(pose, parent, elapsed_s, out)
@@ -133,7 +132,7 @@ class _Arm(_Leg):
         self.clavicle = BONE[side + "Shoulder"]
         self.thumb, *self.fingers = (BONE[f"{side}{finger}Proximal"] for finger in FINGERS)
         self.thumb_side = unit((0.0, *T_DIRECTION[chain.joints[4]][1:]))
-        self.hand = _Bone(self.rest, 0.1)
+        self.hand = _Bone(self.rest, 0.1, IDENTITY)
 
     def solve(self, pose: Pose, parent: Quat, elapsed_s: float, out: list[Quat]) -> None:
         _, wrist, palm, tip, thumb = self.chain.joints

@@ -75,10 +75,12 @@ def angle(a: Vec, b: Vec) -> float:
 
 def square_to(direction: Vec, hint: Vec) -> Vec:
     """Return the unit vector at right angles to the unit `direction` that is nearest `hint`."""
-    rest = along(hint, direction, -dot(direction, hint))
-    length = norm(rest)
+    (dx, dy, dz), (x, y, z) = direction, hint
+    k = dx * x + dy * y + dz * z
+    x, y, z = x - dx * k, y - dy * k, z - dz * k
+    length = sqrt(x * x + y * y + z * z)
     if length > 1e-9:
-        return scale(rest, 1.0 / length)
+        return (x / length, y / length, z / length)
     return unit(cross(direction, RIGHT if abs(direction[0]) < 0.9 else UP))
 
 

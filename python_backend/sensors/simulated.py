@@ -105,13 +105,7 @@ class SimulatedPatient(Driver[BodySample | Answer]):
         if self._seen is None:
             return {}
         frame, scene = self._seen
-        if scene.cue and scene.cue.kind == "swing_arms":
-            swing_m = 0.4 * sin(tau * _STRIDE_HZ * self.due_s)
-            return {
-                arm: sub((0.0, 0.05, sign * swing_m), self._moved[arm][0])
-                for arm, sign in zip(ARMS, (1, -1))
-            }
-        if scene.cue:
+        if scene.cue and scene.cue.kind == "lift":
             chain = _chain_of(scene.cue.joint)
             lift = (0.0, 0.5, -0.2) if chain.kind == "arm" else (0.0, 0.3, -0.3)
             return {chain: sub(lift, self._moved[chain][0])}
@@ -136,15 +130,7 @@ class SimulatedPatient(Driver[BodySample | Answer]):
         bones = [scale(direction, k) for direction, k in zip(self._rest, STANDARD_LENGTH)]
         sway = about(RIGHT, 0.012 * sin(1.3 * time_s))  # Breathing.
         bones[MID], bones[TOP] = rotate(sway, bones[MID]), rotate(sway, bones[TOP])
-        if self._seen and self._seen[1].cue and self._seen[1].cue.kind == "swing_arms":
-            self._walking = min(self._walking + _PERIOD_S, 1.0)
-        else:
-            self._walking = max(self._walking - _PERIOD_S, 0.0)
-        for joint in (joint for arm in ARMS for joint in arm.joints):  # Hands leave the lap.
-            bones[joint] = scale(
-                slerp(self._rest[joint], STANDING[joint], 0.7 * self._walking),
-                STANDARD_LENGTH[joint],
-            )
+        self._swing_arms(time_s, bones)
         drop_m = sum(bones[joint][1] for joint in CHAINS["left_leg"].joints)
         pose = assemble((0.0, FOOT_HEIGHT_M - drop_m, 0.0), bones)
         weak = self._patient.phantom_joints - self._patient.missing_joints
@@ -160,6 +146,17 @@ class SimulatedPatient(Driver[BodySample | Answer]):
                 direction = relaxed(joint, towards(pose[PARENT[parent]], pose[parent]), _WORLD)
                 pose[joint] = along(pose[parent], direction, lengths[joint])
         return pose
+
+    def _swing_arms(self, time_s: float, bones: Pose) -> None:
+        cue = self._seen[1].cue if self._seen else None
+        change = _PERIOD_S if cue and cue.kind == "swing_arms" else -_PERIOD_S
+        self._walking = share = min(max(self._walking + change, 0.0), 1.0)
+        for arm, sign in zip(ARMS, (1, -1)):
+            pitch = share * sign * 0.45 * sin(tau * _STRIDE_HZ * time_s)
+            for level, joint in enumerate(arm.joints):
+                carried = slerp(self._rest[joint], STANDING[joint], 0.6 * share)  # Off the lap.
+                swung = rotate(about(RIGHT, pitch + bool(level) * 0.4 * (pitch + share)), carried)
+                bones[joint] = scale(swung, STANDARD_LENGTH[joint])
 
     def _sample(self, time_s: float) -> BodySample:
         camera = (0.0, -_CAMERA_HEIGHT_M, _CAMERA_DISTANCE_M)

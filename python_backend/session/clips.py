@@ -5,7 +5,8 @@ import numpy as np
 from python_backend.body.vectors import RIGHT, axes_from_up
 from python_backend.core.motion import Motion
 from python_backend.core.patient import FILLED
-from python_backend.generators.training.clips import RATE_HZ, Clip
+from python_backend.generators.training.clips import Clip
+from python_backend.generators.training.variations import RATE_HZ
 from python_backend.session.offline import bodies_in
 
 

@@ -12,7 +12,8 @@ from python_backend.core.motion import Motion
 from python_backend.core.patient import Patient
 from python_backend.formats.motion import read_motion
 from python_backend.generators.learned.model import DEFAULT_ARCH, LimbModel, shipped
-from python_backend.generators.training.clips import RATE_HZ, Clip
+from python_backend.generators.training.clips import Clip
+from python_backend.generators.training.variations import RATE_HZ
 from python_backend.session.clips import clip_of
 from python_backend.session.offline import generate
 

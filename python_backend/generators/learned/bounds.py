@@ -5,7 +5,7 @@ from math import dist, exp, radians, sqrt
 from python_backend.body.limbs import Chain
 from python_backend.body.posture import BASE, TOP, bend
 from python_backend.body.quaternions import rotate, swing
-from python_backend.body.skeleton import FOOT_HEIGHT_M, Pose
+from python_backend.body.skeleton import ANKLE_HEIGHT_M, FOOT_HEIGHT_M, Pose
 from python_backend.body.vectors import (
     FORWARD,
     RIGHT,
@@ -34,7 +34,7 @@ _RANGES = {
     "leg": (unit((0.25, -0.7, -0.65)), radians(88), radians(148), radians(120)),
 }
 _TRUNK_HALF_WIDTH_M, _TRUNK_HALF_DEPTH_M = 0.15, 0.12
-_ANKLE_HEIGHT_M = 0.055
+_SOFT_SOLE_M = 0.015
 _HOLD_M, _FARTHEST_M = 0.05, 0.14
 
 
@@ -107,8 +107,11 @@ class Foot:
         span_m = dist(hip, free)
         give = smoothstep(1.0 - dot(leg[0], leg[1]), 0.02, 0.3)
         ankle = along(hip, towards(hip, ankle), span_m + (dist(hip, ankle) - span_m) * give)
-        if floor and (sunk_m := _ANKLE_HEIGHT_M - dot(floor[:3], ankle) - floor[3]) > 0.0:
-            ankle = along(ankle, floor[:3], sunk_m)
+        if floor:
+            above_m = dot(floor[:3], ankle) + floor[3] - ANKLE_HEIGHT_M
+            # A planted foot that hovers is put down, if it is not so high as to be on something.
+            down = planted * (1.0 - smoothstep(above_m, 0.06, 0.14)) * give
+            ankle = along(ankle, floor[:3], max(-above_m - _SOFT_SOLE_M, -max(above_m, 0) * down))
         turn = swing(towards(hip, free), towards(hip, ankle))
         hint = along(along(hip, rotate(turn, leg[0]), thigh_m), front, 0.02)
         knee = bend(hip, ankle, thigh_m, shank_m, hint)

@@ -30,10 +30,28 @@ HIP_HEIGHT_M, HEAD_HEIGHT_M = 0.85, 1.5  # What heights are measured from.
 REST = np.array(assemble(ZERO, list(map(scale, STANDING, STANDARD_LENGTH))), np.float32)
 MADE_LENGTHS = np.array([STANDARD_LENGTH[joint] for joint in MADE], np.float32)
 REST_DIRECTIONS = np.array([STANDING[joint] for joint in MADE], np.float32)
-"""The limb network gives changes to these directions, then to these lengths, then contacts."""
+HINTS = 9
+LIMB_OUTPUTS = (3 * len(MADE), len(MADE), len(LEGS), HINTS * len(MADE))
+"""A change to each direction, one to each length, each foot's contact, and each hint's weight."""
+_SLICE_WEIGHTS = (1, 5, 3, 2, 1.5, 1.2, 1, 1.3, 1)
+_TRAVEL_WEIGHT, _BOBBING_WEIGHT = 1.5, 4.0
 _LIMIT = 5.0
 _HIPS = [SEEN.index(leg.root) for leg in LEGS]
 _SHOULDERS = [SEEN.index(arm.root) for arm in ARMS]
+
+
+class _Sparse:
+    """A matrix with a few numbers in each row. It is small enough to stay in the cache."""
+
+    def __init__(self, matrix: Singles) -> None:
+        self.shape = matrix.shape
+        most = np.count_nonzero(matrix, axis=1).max()
+        self._columns = np.argsort(matrix == 0, axis=1, kind="stable")[:, :most].T.copy()
+        self._values = np.take_along_axis(matrix.T, self._columns, axis=0)[..., None]
+
+    def __call__(self, rows: Singles) -> Singles:
+        product: Singles = np.add.reduce(rows.take(self._columns, axis=0) * self._values)
+        return product
 
 
 def new_history() -> History:
@@ -51,11 +69,11 @@ def _recipe(origin: Sequence[int], weights: Singles) -> Singles:
     centre[:, origin] = 1.0 / len(origin)
     relative = (np.eye(count) - centre) * weights[:, None]
     changing = relative.copy()
-    changing[origin[0]] = centre[0] * 1.5
+    changing[origin[0]] = centre[0] * _TRAVEL_WEIGHT
     since = np.eye(SLICES)
     since[:, 0] -= 1.0
     # Changes grow with their delay, and are scaled back to about one size.
-    since *= np.array([0, 5, 3, 2, 1.5, 1.2, 1, 1.3, 1])[:, None]
+    since *= np.array(_SLICE_WEIGHTS)[:, None]
     now = np.zeros((SLICES, SLICES))
     now[0, 0] = 1.0
     return (np.kron(now, relative) + np.kron(since, changing)).astype(np.float32)
@@ -86,7 +104,7 @@ def facing(right: Singles) -> Singles:
 def gate(visible: Singles, origin: int) -> Singles:
     """From (bodies, points) of 1 or 0, return the factor for each row of a recipe's result."""
     factors = np.tile(visible, SLICES)[..., None] * np.ones(3, np.float32)
-    factors[:, len(visible[0]) + origin :: len(visible[0]), 1] *= 4.0  # Bobbing is slight.
+    factors[:, len(visible[0]) + origin :: len(visible[0]), 1] *= _BOBBING_WEIGHT
     return factors
 
 
@@ -106,6 +124,39 @@ def limb_features(
     return _join(shape * factors, context), turn
 
 
+def _hint_recipe() -> Singles:
+    recipe = np.zeros((SLICES, len(SEEN), 3, len(MADE), HINTS, 3), np.float32)
+    for bone, joint in enumerate(MADE):
+        twin = TWIN[joint]
+        ends = [(end, sign) for end, sign in ((twin, 1), (PARENT[twin], -1)) if twin in SEEN]
+        for hint, moment in enumerate((0, 3, 5, 6, 7, 8)):
+            for point, sign in ((SEEN.index(end), sign) for end, sign in ends):
+                if point not in _HIPS:
+                    scaled = _WEIGHTS[point] * _SLICE_WEIGHTS[moment] * MADE_LENGTHS[bone]
+                    recipe[moment, point, :, bone, hint] = np.diag((-1, 1, 1)) * sign / scaled
+        for hint, moment in enumerate((3, 7, 8), 6):
+            if bone >= 3 * len(ARMS):
+                scaled = _TRAVEL_WEIGHT * _SLICE_WEIGHTS[moment] * HIP_HEIGHT_M
+                recipe[moment, _HIPS[0], :, bone, hint] = (
+                    np.diag((1, 1 / _BOBBING_WEIGHT, 1)) / scaled
+                )
+    return recipe.reshape(SLICES * len(SEEN) * 3, -1)
+
+
+_HINT_RECIPE = _Sparse(_hint_recipe().T)
+
+
+def hints_in(features: Singles) -> Singles:
+    """Return (bodies, bones, HINTS, 3): ways that each bone might point, for the network to weigh.
+
+    They are its twin's reflection, now and at some delays, and where the hips came from, since
+    a foot stays behind. The first counts in full unless the network says otherwise. So a limb
+    in doubt tends to the mirror, which holds on people and sensors that it has never met.
+    """
+    hints = _HINT_RECIPE(features.T).T
+    return hints.reshape(len(features), len(MADE), HINTS, 3)
+
+
 def head_features(
     past: Singles, right: Singles, factors: Singles, context: Singles
 ) -> tuple[Singles, Singles]:
@@ -122,10 +173,10 @@ def facing_of_hands(past: Singles) -> Singles:
 
 def context_of(visible: Singles, height: Singles, posture: Singles) -> Singles:
     """Join what is seen, the origin's height (NaN with no floor) and seated (1), standing (-1)."""
-    known = ~np.isnan(height)
-    return np.column_stack((visible, known, np.where(known, 4.0 * height, 0.0), posture)).astype(
-        np.float32
-    )
+    context = np.empty((len(height), visible.shape[1] + 3), np.float32)
+    context[:, :-3], context[:, -3], context[:, -1] = visible, height == height, posture
+    context[:, -2] = np.fmin(np.fmax(4.0 * height, -_LIMIT), _LIMIT) * context[:, -3]
+    return context
 
 
 def _shape(recipe: Singles, past: Singles, turn: Singles) -> Singles:
@@ -169,8 +220,8 @@ def _lead_recipe() -> Singles:
     return np.stack(vectors, axis=1).reshape(count * len(vectors), -1)
 
 
-_LEAD_RECIPE = _lead_recipe()
-_UPWARD = np.zeros((len(_LEAD_RECIPE) // len(PARENT), 3), np.float32)
+_LEAD_RECIPE = _Sparse(_lead_recipe())
+_UPWARD = np.zeros((_LEAD_RECIPE.shape[0] // len(PARENT), 3), np.float32)
 _UPWARD[[BASIS - 1, -1], 1] = 0.02
 _KIND = np.eye(len(PARENT), dtype=np.float32)[np.minimum(range(len(PARENT)), TWIN)]
 _KIND = _KIND[:, _KIND.any(axis=0)]
@@ -184,7 +235,7 @@ def lead_features(past: Singles) -> tuple[Singles, Singles]:
     """
     _, bodies, joints, _ = past.shape
     rows = (past - past[0, :, :1]).transpose(0, 2, 1, 3).reshape(-1, bodies * 3)
-    mixed = (_LEAD_RECIPE @ rows).reshape(joints, -1, bodies, 3).transpose(2, 0, 1, 3)
+    mixed = _LEAD_RECIPE(rows).reshape(joints, -1, bodies, 3).transpose(2, 0, 1, 3)
     vectors = (mixed + _UPWARD).reshape(bodies * joints, -1, 3)
     lengths = np.sqrt((vectors * vectors) @ _ONES + np.float32(1e-6))
     units = vectors / lengths[..., None]
@@ -201,7 +252,7 @@ GIST = np.arange(3 * len(SEEN) * SLICES).reshape(SLICES, -1)[[0, 3]].ravel()
 """The limb features that a movement is recognised by: the pose, and its change in 0.23 s."""
 
 WIDTHS = {
-    "limbs": (3 * len(SEEN) * SLICES + len(SEEN) + 3, 4 * len(MADE) + len(LEGS)),
+    "limbs": (3 * len(SEEN) * SLICES + len(SEEN) + 3, sum(LIMB_OUTPUTS)),
     "headset": (3 * len(HELD) * SLICES + len(HELD) + 4, 3 * JOINTS + 1 + len(LEGS)),
     "lead": (5 * len(_UPWARD) - 4 + _KIND.shape[1], BASIS * len(HORIZON_FRAMES)),
 }

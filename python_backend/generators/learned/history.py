@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from math import expm1
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,42 +23,42 @@ class History:
 
     def __init__(self, delays_s: Sequence[float], averages_s: Sequence[float] = ()) -> None:
         self._delays_s = delays_s
-        self._rates = -1.0 / np.array(averages_s, np.float32).reshape(-1, 1, 1, 1)
+        self._rates = [-1.0 / seconds for seconds in averages_s]
         self._times: list[float] = []
         self._count = 0
 
     def push(self, time_s: float, points: Singles) -> None:
-        times = self._times
+        times, averaged = self._times, len(self._rates)
         if not times:
-            self._ring = np.empty((_CAPACITY, *points.shape), np.float32)
-            self._averages = np.repeat(points[None], len(self._rates), axis=0)
-        elif len(self._rates):
-            self._averages += (self._averages - points) * np.expm1(
-                self._rates * (time_s - times[-1])
-            )
+            # The averages are kept behind the ring, so that one gather reads everything.
+            self._store = np.empty((_CAPACITY + averaged, *points.shape), np.float32)
+            self._store[_CAPACITY:] = points
+        for average, rate in zip(self._store[_CAPACITY:], self._rates if times else ()):
+            average += (average - points) * expm1(rate * (time_s - times[-1]))
         if len(times) > 1 and times[-1] - times[-2] < _CLOSEST_S:
             times[-1] = time_s
         else:
             times.append(time_s)
             self._count += 1
             del times[:-_CAPACITY]
-        self._ring[(self._count - 1) % _CAPACITY] = points
+        self._store[(self._count - 1) % _CAPACITY] = points
 
     def read(self) -> Singles:
         """Return (delays + averages, bodies, joints, 3)."""
         times, last = self._times, len(self._times) - 1
         first = self._count - len(times)
-        earlier, later, shares = [], [], []
+        rows: list[int] = []
+        shares: list[float] = []
         for delay_s in self._delays_s:
             time_s = times[last] - delay_s
-            after = min(bisect_right(times, time_s), last)
-            before = max(after - 1, 0)
-            span_s = times[after] - times[before]
-            earlier.append((first + before) % _CAPACITY)
-            later.append((first + after) % _CAPACITY)
-            shares.append((time_s - times[before]) / span_s if span_s else 0.0)
-        past = self._ring.take(earlier, axis=0)
-        past += (self._ring.take(later, axis=0) - past) * np.array(shares, np.float32).reshape(
-            -1, 1, 1, 1
-        )
-        return np.concatenate((past, self._averages)) if len(self._rates) else past
+            after = bisect_right(times, time_s, 0, last)
+            before = after and after - 1
+            k = (time_s - times[before]) / (times[after] - times[before]) if after else 0.0
+            rows += ((first + before) % _CAPACITY, (first + after) % _CAPACITY)
+            shares += (1.0 - k, k)
+        for row in range(_CAPACITY, len(self._store)):
+            rows += (row, row)
+            shares += (1.0, 0.0)
+        pairs = self._store.take(rows, axis=0).reshape(len(rows) // 2, 2, -1)
+        past: Singles = singles(shares).reshape(-1, 1, 2) @ pairs
+        return past.reshape(-1, *self._store.shape[1:])

@@ -1,18 +1,17 @@
 """The lost limbs, from all the rest of the body."""
 
 from itertools import chain as flatten
-from math import exp, nan
+from math import exp, inf, isnan, nan
 from operator import itemgetter
 
 import numpy as np
 
 from python_backend.body.limbs import CHAINS, LEGS, LIMBS, Chain
 from python_backend.body.posture import HIP_LEFT, HIP_RIGHT, relaxed
-from python_backend.body.skeleton import TWIN
+from python_backend.body.skeleton import ANKLE_HEIGHT_M, STANDARD_LENGTH, TWIN
 from python_backend.body.vectors import (
     RIGHT,
     Axes,
-    Vec,
     axes_from_up,
     cross,
     dot,
@@ -28,11 +27,14 @@ from python_backend.core.patient import FILLED, Body, Patient
 from python_backend.generators.learned.bounds import Foot, clear_of_trunk, within_range
 from python_backend.generators.learned.features import (
     GIST,
+    HINTS,
     HIP_HEIGHT_M,
+    LIMB_OUTPUTS,
     MADE,
     REST_DIRECTIONS,
     SEEN,
     context_of,
+    hints_in,
     limb_features,
     limb_gate,
     new_history,
@@ -45,11 +47,12 @@ STRANGE = (
     "This movement is unlike any that the limb model knows, so the phantom has come to rest. "
     "Use the mirror for it, or teach it with `limbwise train limb`."
 )
-SMOOTHING_S = 0.045
+SMOOTHING_S = 2 / 30  # The network is trained to run this far ahead.
 POSTURES = {None: 0.0, "seated": 1.0, "standing": -1.0}
 _CALMING_S = 0.9
-_DOUBTING_S = 0.5
+_DOUBTING_S, _JUDGING_S = 0.5, 0.09
 _SPLIT = 3 * len(MADE)
+_FIRST_HINT = np.eye(HINTS, dtype=np.float32)[0]
 _seen_of = itemgetter(*SEEN)
 _FIRST = {chain: 3 * number for number, chain in enumerate(CHAINS.values())}
 
@@ -99,7 +102,8 @@ class LearnedLimbs:
         self._feet = {leg: Foot() for leg in LEGS}
         self._posture = np.array([POSTURES[patient.posture]], np.float32)
         self._time_s: float | None = None
-        self._elapsed_s = self._doubt = self._calm = 0.0
+        self._elapsed_s = self._far = self._doubt = self._calm = 0.0
+        self._judge_s = -inf
         self._see(set())
 
     def update(self, body: Body) -> None:
@@ -120,7 +124,9 @@ class LearnedLimbs:
             self._history.read(), singles([size]), self._factors, context
         )
         out = self._network(features)[0]
-        directions = (out[:_SPLIT].reshape(-1, 3) + REST_DIRECTIONS) @ turn[0].T
+        out, weights = out[: -LIMB_OUTPUTS[-1]], out[-LIMB_OUTPUTS[-1] :].reshape(len(MADE), 1, -1)
+        hinted = ((weights + _FIRST_HINT) @ hints_in(features)[0])[:, 0]
+        directions = (out[:_SPLIT].reshape(-1, 3) + hinted + REST_DIRECTIONS) @ turn[0].T
         out[:_SPLIT] = (directions if level is None else directions @ level).ravel()
 
         first = self._time_s is None
@@ -131,18 +137,19 @@ class LearnedLimbs:
         if first:
             self._rough = self._smooth = out
         # Two stages, so that even its acceleration has no steps.
-        k = 1.0 - exp(-2.0 * elapsed_s / SMOOTHING_S)
+        k = elapsed_s / (elapsed_s + SMOOTHING_S / 2)
         self._rough = self._rough + (out - self._rough) * k
         self._smooth = self._smooth + (self._rough - self._smooth) * k
         self._directions = as_pose(self._smooth[:_SPLIT].reshape(-1, 3))
         *shares, left, right = self._smooth[_SPLIT:].tolist()
         self._contacts = {"left": left, "right": right}
-        body.proportions.suggest(
-            {j: 1.0 + 0.2 * k for j, k in zip(MADE, shares) if j in self._both_lost}
-        )
+        if self._both_lost and body.proportions.open_to_suggestion:
+            self._suggest_lengths(body, dict(zip(MADE, shares)), height)
 
-        far = float(self._strangeness.of(features)[0]) / self._model.about.strange
-        self._doubt += (min(far, 2.0) - self._doubt) * (1.0 - exp(-elapsed_s / _DOUBTING_S))
+        if body.captured_s >= self._judge_s:
+            self._judge_s = body.captured_s + _JUDGING_S
+            self._far = float(self._strangeness.of(features)[0]) / self._model.about.strange
+        self._doubt += (min(self._far, 2.0) - self._doubt) * (1.0 - exp(-elapsed_s / _DOUBTING_S))
         self.notice = STRANGE if self._doubt > (0.7 if self.notice else 1.0) else ""
         change = elapsed_s / _CALMING_S
         self._calm = min(max(self._calm + (change if self.notice else -change), 0.0), 1.0)
@@ -162,21 +169,35 @@ class LearnedLimbs:
             return limb
         leg = [out_of(axes, bone) for bone in limb]
         # With no sound foot and no floor in view, the floor is wherever these feet are.
+        planted = smoothstep(self._contacts[chain.side], -0.5, 1.5) * (1.0 - self._calm)
         grounded = body.floor_seen or chain.twin.joints[1] not in self._unseen
         leg = self._feet[chain].place(
             body.pose[chain.root], leg, tuple(lengths[joint] for joint in chain.joints),
-            smoothstep(self._contacts[chain.side], -0.5, 1.5), body.floor if grounded else None,
-            _front(axes, leg[0]), self._elapsed_s,
+            planted, body.floor if grounded else None,
+            cross(axes[0], leg[0]), self._elapsed_s,
         )  # fmt: skip
         return [into(axes, bone) for bone in leg]
+
+    def _suggest_lengths(self, body: Body, changes: dict[int, float], height: float) -> None:
+        shares = {joint: 1.0 + 0.2 * changes[joint] for joint in self._both_lost}
+        if not isnan(height) and all(leg.joints[0] in shares for leg in LEGS):
+            # With the floor in view, the legs must be as long as it takes to reach it.
+            drop = max(
+                -sum(
+                    dot(body.floor[:3], unit(self._directions[MADE.index(joint)]))
+                    * shares[joint] * STANDARD_LENGTH[joint]
+                    for joint in leg.joints[:2]
+                )
+                for leg in LEGS
+            )  # fmt: skip
+            ratio = (height + HIP_HEIGHT_M - ANKLE_HEIGHT_M) / max(drop, 0.1)
+            for joint in (joint for leg in LEGS for joint in leg.joints[:2]):
+                shares[joint] *= min(max(ratio, 0.9), 1.2)
+        body.proportions.suggest(shares)
 
     def _see(self, joints: set[int]) -> None:
         self._unseen -= joints
         self._visible = np.array([[joint not in self._unseen for joint in SEEN]], np.float32)
         self._factors = limb_gate(self._visible)
         self._strangeness = Strangeness(self._model.known, self._factors)
-        self._both_lost = {joint for joint in self._lost if TWIN[joint] in self._lost}
-
-
-def _front(axes: Axes, thigh: Vec) -> Vec:
-    return cross(axes[0], thigh)
+        self._both_lost = {j for j in MADE if j in self._lost and TWIN[j] in self._lost}

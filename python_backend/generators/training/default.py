@@ -19,9 +19,10 @@ from python_backend.generators.training.fitting import Progress, fit, perceptron
 from python_backend.generators.training.headset import headset_examples, headset_loss
 from python_backend.generators.training.lead import Futures, lead_loss
 from python_backend.generators.training.limbs import draw_losses, limb_examples, limb_loss
+from python_backend.generators.training.symmetry import symmetriser
 
-STEPS = {"limbs": 30_000, "headset": 12_000, "lead": 12_000}
-HIDDEN = {"limbs": (320, 320, 320), "headset": (256, 256, 256), "lead": (96, 96)}
+STEPS = {"limbs": 16_000, "headset": 9_000, "lead": 8_000}
+HIDDEN = {"limbs": (384, 320), "headset": (256, 256, 256), "lead": (96, 96)}
 ADAPTING_STEPS = 900
 _KNOWN_MOVEMENTS = 384
 
@@ -33,11 +34,11 @@ def train_network(
     torch.manual_seed(seed)
     inputs, outputs = WIDTHS[name]
     module = perceptron((inputs, *HIDDEN[name], outputs))
+    with torch.no_grad():  # Each starts out as its plain guess: the mirror, rest, the last pose.
+        for parameter in module[-1].parameters():
+            parameter.mul_(0.05)
     if name == "lead":
         futures = Futures(clips)
-        with torch.no_grad():  # It starts out as "the last pose".
-            for parameter in module[-1].parameters():
-                parameter.mul_(0.05)
         fit(module, lambda: futures.examples(random), lead_loss, steps=steps, random=random,
             batch=1024, reuse=2, rate=4e-3, decay=0.01, progress=progress)  # fmt: skip
     else:
@@ -45,8 +46,9 @@ def train_network(
         draw, loss = (
             (limb_examples, limb_loss) if name == "limbs" else (headset_examples, headset_loss)
         )
+        constrain = symmetriser(module) if name == "limbs" else lambda: None
         fit(module, lambda: draw(library, random), loss, steps=steps, random=random,
-            progress=progress)  # fmt: skip
+            constrain=constrain, progress=progress)  # fmt: skip
     return to_numpy(module)
 
 

@@ -17,11 +17,11 @@ _POOL = 120_000
 Progress = Callable[[float], None]
 
 
-def perceptron(widths: Sequence[int], dropout: float = 0.0) -> nn.Sequential:
+def perceptron(widths: Sequence[int]) -> nn.Sequential:
     layers: list[nn.Module] = []
     for inputs, outputs in pairwise(widths):
         layers += [nn.Linear(inputs, outputs), nn.ReLU()]
-    return nn.Sequential(nn.Dropout(dropout), *layers[:-1])
+    return nn.Sequential(*layers[:-1])
 
 
 def to_numpy(module: nn.Sequential) -> Network:
@@ -38,7 +38,7 @@ def to_numpy(module: nn.Sequential) -> Network:
 def to_torch(network: Network) -> nn.Sequential:
     module = perceptron([network.inputs, *(len(bias) for _, bias, _ in network.layers)])
     with torch.no_grad():
-        for layer, (weights, bias, _) in zip(list(module)[1::2], network.layers):
+        for layer, (weights, bias, _) in zip(list(module)[::2], network.layers):
             assert isinstance(layer, nn.Linear)
             layer.weight.copy_(torch.tensor(weights.T))
             layer.bias.copy_(torch.tensor(bias))
@@ -55,8 +55,9 @@ def fit(
     batch: int = 512,
     reuse: int = 3,
     rate: float = 2e-3,
-    decay: float = 0.05,
+    decay: float = 0.1,
     half: bool = True,
+    constrain: Callable[[], None] = lambda: None,
     progress: Progress = lambda share: None,
 ) -> None:
     """Train `module` on what `draw` returns. Drawing is slow, so each is used `reuse` times."""
@@ -89,6 +90,8 @@ def fit(
         optimiser.zero_grad()
         loss(outputs.float(), *truth).backward()  # type: ignore[no-untyped-call]
         optimiser.step()
+        if (steps - step) % 4 == 1:
+            constrain()
         progress(done)
     module.eval()
 

@@ -19,9 +19,10 @@ from python_backend.generators.learned.features import (
     new_history,
 )
 from python_backend.generators.learned.history import singles
-from python_backend.generators.training.clips import TIMES_S, Library
+from python_backend.generators.training.clips import Library
 from python_backend.generators.training.fitting import Examples, distance
 from python_backend.generators.training.limbs import chosen_frames, jitter, planted_at, told
+from python_backend.generators.training.variations import TIMES_S
 
 _WRISTS = [arm.joints[1] for arm in ARMS]
 
@@ -41,6 +42,7 @@ def headset_examples(library: Library, random: np.random.Generator, count: int =
     visible[:, 1:] = ~worn[:, None] | (random.random((count, 2)) < 0.8)
     floor, posture = told(stretches, random)
     floor[worn] = 0.0
+    posture = np.where(worn & (stretches.posture > 0), 1.0, posture)  # A low headset tells.
     across = pose[:, :, SHOULDER_RIGHT] - pose[:, :, SHOULDER_LEFT]
     glance = random.normal(0.0, 0.25, count) + 0.25 * np.sin(
         TIMES_S[:, None] * random.uniform(0.3, 2.5, count) + random.uniform(0, 7, count)

@@ -13,30 +13,25 @@ from python_backend.body.skeleton import PARENT, STANDARD_LENGTH
 from python_backend.generators.learned.features import (
     HIP_HEIGHT_M,
     JOINTS,
+    LIMB_OUTPUTS,
     MADE,
     MADE_LENGTHS,
     REST_DIRECTIONS,
     SEEN,
     context_of,
+    hints_in,
     limb_features,
     limb_gate,
     new_history,
 )
 from python_backend.generators.learned.history import Singles, singles
-from python_backend.generators.training.clips import (
-    ANKLES,
-    HIPS,
-    RATE_HZ,
-    TIMES_S,
-    WARM_UP,
-    Library,
-    Stretches,
-)
+from python_backend.generators.training.clips import Library, Stretches
 from python_backend.generators.training.fitting import Examples, distance
+from python_backend.generators.training.variations import ANKLES, HIPS, RATE_HZ, TIMES_S, WARM_UP
 
 _PARENTS = [PARENT[joint] for joint in MADE]
 _PLANTED_M_S = 0.25
-_LATER = 1  # Frames. Targets run this far ahead, which the live smoothing takes back.
+_LATER = 2  # Frames. Targets run this far ahead, which the live smoothing takes back.
 # How many bones of each chain remain, and how often that case is drawn.
 _CASES = {
     (3, 3, 0, 0): 0.36, (3, 3, 0, 3): 0.1, (3, 3, 3, 0): 0.1, (0, 3, 3, 3): 0.1,
@@ -110,17 +105,33 @@ def limb_examples(
             bones = (later[:, list(MADE)] - later[:, _PARENTS]) @ turn / size[:, None, None]
             lost = 1.0 - has[:, list(MADE)]
             counts = lost * known[frame + _LATER][:, list(MADE)]
-            rows.append((inputs, bones, lost, counts, planted_at(pose, frame + _LATER)))
+            planted = (
+                planted_at(pose, frame + _LATER) * ~(stretches.miming & stretches.walking)[:, None]
+            )
+            rows.append(
+                (inputs, bones, lost, counts, planted, hints_in(inputs), singles(stretches.walking))
+            )
     examples = [np.concatenate(part) for part in zip(*rows)]
     useful = examples[3].any(axis=1) | ~examples[2].any(axis=1) & (present is not None)
     return tuple(part[useful] for part in examples)
 
 
-def limb_loss(out: Tensor, bones: Tensor, lost: Tensor, counts: Tensor, planted: Tensor) -> Tensor:
+def limb_loss(
+    out: Tensor,
+    bones: Tensor,
+    lost: Tensor,
+    counts: Tensor,
+    planted: Tensor,
+    hints: Tensor,
+    walking: Tensor,
+) -> Tensor:
     """The mean distance of each generated joint from the true one, on the true bone lengths."""
-    turns, lengths, contact = torch.split(out, [3 * len(MADE), len(MADE), len(LEGS)], dim=1)
+    turns, lengths, contact, weights = torch.split(out, list(LIMB_OUTPUTS), dim=1)
+    hinted = hints[:, :, 0] + (weights.view(*hints.shape[:3], 1) * hints).sum(2)
     true_lengths = bones.norm(dim=2)
-    directions = normalize(turns.view(bones.shape) + torch.from_numpy(REST_DIRECTIONS), dim=2)
+    directions = normalize(
+        turns.view(bones.shape) + hinted + torch.from_numpy(REST_DIRECTIONS), dim=2
+    )
     errors = (directions * true_lengths[..., None] - bones) * lost[..., None]
     reached = errors.view(-1, len(CHAINS), 3, 3).cumsum(2).view(bones.shape)
     share = counts / counts.sum(1, keepdim=True)
@@ -131,5 +142,10 @@ def limb_loss(out: Tensor, bones: Tensor, lost: Tensor, counts: Tensor, planted:
     sizing = ((guessed - true_lengths).abs() * share).sum(1).mean()
     feet = counts[:, [MADE.index(ankle) for ankle in ANKLES]]
     planting = binary_cross_entropy_with_logits(contact, planted, weight=feet)
-    total: Tensor = placing + 0.06 * pointing + 0.5 * sizing + 0.03 * planting
+    # Unsure which foot is ahead, the least error is to stand still, which is no use to a patient.
+    left, right = (MADE.index(ankle) for ankle in ANKLES)
+    ahead = bones[:, left - 1 : left + 1, 2].sum(1) - bones[:, right - 1 : right + 1, 2].sum(1)
+    shown = ahead + reached[:, left, 2] - reached[:, right, 2]
+    striding = ((shown.abs() - ahead.abs()).abs() * walking * feet.amax(1)).mean()
+    total: Tensor = placing + 0.35 * striding + 0.06 * pointing + 0.5 * sizing + 0.03 * planting
     return total

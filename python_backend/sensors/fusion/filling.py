@@ -1,6 +1,7 @@
 """A position for every joint that the tracker did not see."""
 
 from collections import deque
+from itertools import repeat
 from math import dist
 
 from python_backend.body.gaps import Coast
@@ -45,7 +46,7 @@ class Filler:
         self.ever_seen.update(seen)
         if self._coasts:
             self._coasts = {j: coast for j, coast in self._coasts.items() if j not in seen}
-        pose = [seen.get(joint, seen[BASE]) for joint in range(JOINT_COUNT)]
+        pose = list(map(seen.get, range(JOINT_COUNT), repeat(seen[BASE])))
         rest = SEATED if seated else STANDING
         for joint in OUTWARD:
             if joint in seen:

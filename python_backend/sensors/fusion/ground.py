@@ -6,7 +6,7 @@ from math import cos, exp, radians
 from python_backend.body.limbs import LEGS
 from python_backend.body.posture import BASE, TOP
 from python_backend.body.proportions import Proportions
-from python_backend.body.skeleton import FOOT_HEIGHT_M, Pose
+from python_backend.body.skeleton import ANKLE_HEIGHT_M, Pose
 from python_backend.body.vectors import (
     UP,
     ZERO,
@@ -30,7 +30,6 @@ _ENOUGH_EVIDENCE_S = 10.0
 _LEVELLING_RAD_S = radians(15)
 _SITTING_DOWN_S = 2.5
 _SLACK_M = 0.02  # The floor stays put while the lowest foot is within this of it.
-_ANKLE_HEIGHT_M = FOOT_HEIGHT_M + 0.05
 _THIGH_DROP = {True: 0.1, False: 1.0}  # The share of the thigh that adds height, by `seated`.
 
 
@@ -131,7 +130,7 @@ class Ground:
         self, elapsed_s: float, pose: Pose, legs: list[tuple[int, ...]], proportions: Proportions
     ) -> None:
         if legs:
-            above_m = min(self._height_m(pose[leg[1]]) for leg in legs) - _ANKLE_HEIGHT_M
+            above_m = min(self._height_m(pose[leg[1]]) for leg in legs) - ANKLE_HEIGHT_M
             rise_s, fall_s = (30.0 if self.seated or len(legs) == 1 else 1.0), 0.3
         else:
             # Hips go down in a squat, but never far above their standing height.
@@ -150,4 +149,4 @@ class Ground:
     @staticmethod
     def _hip_height_m(proportions: Proportions, seated: bool) -> float:
         thigh_m, shank_m = (proportions.lengths[joint] for joint in LEGS[0].joints[:2])
-        return _ANKLE_HEIGHT_M + shank_m + thigh_m * _THIGH_DROP[seated] - proportions.hip[1]
+        return ANKLE_HEIGHT_M + shank_m + thigh_m * _THIGH_DROP[seated] - proportions.hip[1]
