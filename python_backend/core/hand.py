@@ -64,6 +64,10 @@ class Judged(Struct, frozen=True):
     score: float | None
     advice: str
 
+    @property
+    def usable(self) -> bool:
+        return self.grade in ("good", "fair")
+
 
 class Wired(Struct, frozen=True, tag="wired"):
     """The devices are delivering."""

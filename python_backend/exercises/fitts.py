@@ -17,9 +17,10 @@ def exercise(
     dwell_seconds: float = 1.0,
     timeout_seconds: float = 15.0,
     calibration_repetitions: int = 3,
+    movements: str = "",
 ) -> None:
-    movements = session.hand.prepare(calibration_repetitions)
-    tasks = list(product(movements, (0.4, 0.7), (0.1, 0.2))) * repetitions
+    usable = session.hand.prepare(calibration_repetitions, movements)
+    tasks = list(product(usable, (0.4, 0.7), (0.1, 0.2))) * repetitions
     random.shuffle(tasks)
     scored, reached = [], []
     for movement, goal, width in tasks:

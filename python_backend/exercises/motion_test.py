@@ -12,11 +12,12 @@ def exercise(
     repetitions: int = 3,
     timeout_seconds: float = 10.0,
     calibration_repetitions: int = 3,
+    movements: str = "",
 ) -> None:
-    movements = session.hand.prepare(calibration_repetitions) * repetitions
-    random.shuffle(movements)
+    order = session.hand.prepare(calibration_repetitions, movements) * repetitions
+    random.shuffle(order)
     scores = []
-    for movement in movements:
+    for movement in order:
         session.say("Rest.")
         session.rest(2)
         with session.trial(movement) as trial:

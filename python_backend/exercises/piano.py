@@ -5,10 +5,14 @@ from python_backend.session.script_hand import in_words
 
 
 def exercise(
-    session: Session, rounds: int = 1, calibration_repetitions: int = 3, within: float = 0.12
+    session: Session,
+    rounds: int = 1,
+    calibration_repetitions: int = 3,
+    within: float = 0.12,
+    movements: str = "",
 ) -> None:
     session.ask_pain()
-    usable = session.hand.prepare(calibration_repetitions)  # Leaves out what was judged poor.
+    usable = session.hand.prepare(calibration_repetitions, movements)  # None that is poor.
     fingers = [movement for movement in usable if not movement.startswith("wrist")]
     wrist = [movement for movement in usable if movement.startswith("wrist")]
     held: list[bool] = []

@@ -35,31 +35,44 @@ def in_words(movement: str) -> str:
     return _WORDS.get(movement, f"press with your {finger}")
 
 
+def _named(movements: str) -> list[str]:
+    names = list(dict.fromkeys(movements.lower().replace(",", " ").split())) or list(MOVEMENTS)
+    for name in names:
+        output_of(name)
+    return names
+
+
 class Hand:
     """The phantom's fingers and wrist, moved by the patient's own muscles or by a glove."""
 
     def __init__(self, send: Send) -> None:
         self._send = send
 
-    def prepare(self, repetitions: int = 3) -> list[str]:
-        """Check a saved model, or else calibrate. Return the movements that are fit to use."""
-        ready = bool(self._state().verdicts) and self.check()
-        # One failure is often a sensor that can be put right at once.
-        if not (ready or self.calibrate(repetitions) or self.calibrate(repetitions)):
-            raise ScriptError(f"The calibration failed twice. {self._state().message}")
-        return self.usable
+    def prepare(self, repetitions: int = 3, movements: str = "") -> list[str]:
+        """Check a saved model, or else calibrate. Return the movements that are fit to use.
 
-    def calibrate(self, repetitions: int = 3) -> bool:
+        `movements` is such as "thumb, index, wrist_up". Left out, it is all seven.
+        """
+        wanted, ready = _named(movements), bool(self.verdicts) and self.check()
+        for _ in range(2):  # One failure is often a sensor that can be put right at once.
+            ready = (ready and bool({*wanted} & {*self.usable})) or self.calibrate(
+                repetitions, movements
+            )
+        if not ready:
+            raise ScriptError(f"The calibration failed twice. {self._state().message}")
+        return [movement for movement in wanted if movement in self.usable]
+
+    def calibrate(self, repetitions: int = 3, movements: str = "") -> bool:
         """Have the patient copy each movement, learn it, and tell the therapist the verdicts."""
         if repetitions < 2:
             raise ScriptError("Calibrate with 2 repetitions or more, so that one can be a test.")
         self._send(hand.DriveHand(None))
-        return self._teach("calibrate", repetitions)
+        return self._teach("calibrate", _named(movements) * repetitions)
 
-    def retrain(self, repetitions: int = 2) -> bool:
+    def retrain(self, repetitions: int = 2, movements: str = "") -> bool:
         """Learn from more repetitions while the muscles go on moving the hand."""
         self.follow_muscles()
-        return self._teach("retrain", repetitions)
+        return self._teach("retrain", _named(movements) * repetitions)
 
     def check(self) -> bool:
         """Ask for rest and then a firm grip, and return whether the calibration still fits."""
@@ -93,7 +106,7 @@ class Hand:
     @property
     def usable(self) -> list[str]:
         """The movements whose verdict is good or fair."""
-        fit = [name for name, v in self.verdicts.items() if v.grade in ("good", "fair")]
+        fit = [name for name, verdict in self.verdicts.items() if verdict.usable]
         return [name for name, (output, _) in MOVEMENTS.items() if OUTPUTS[output] in fit]
 
     def effort(self, movement: str) -> float:
@@ -133,17 +146,16 @@ class Hand:
             now_s = state.time_s
             yield now_s - began_s, state.efforts
 
-    def _teach(self, purpose: Purpose, repetitions: int) -> bool:
+    def _teach(self, purpose: Purpose, movements: list[str]) -> bool:
         self._send(calls.Say("Copy the hand with your phantom hand. Rest for now."))
         self._move(RELAXED, "", _REST_S)
         self._move(RELAXED, purpose, _REST_S)
-        for _ in range(repetitions):
-            for movement in MOVEMENTS:
-                self._send(calls.Say(f"Copy the hand: {in_words(movement)}, then harder."))
-                for effort in (0.5, 1.0):  # Or half an effort would be anyone's guess.
-                    self._move(making(movement, effort), purpose, _HOLD_S)
-                self._send(calls.Say("Rest."))
-                self._move(RELAXED, purpose, _REST_S)
+        for movement in movements:
+            self._send(calls.Say(f"Copy the hand: {in_words(movement)}, then harder."))
+            for effort in (0.5, 1.0):  # Or half an effort would be anyone's guess.
+                self._move(making(movement, effort), purpose, _HOLD_S)
+            self._send(calls.Say("Rest."))
+            self._move(RELAXED, purpose, _REST_S)
         return self._conclude(hand.Learn("retrain" if purpose == "retrain" else "calibrate"))
 
     def _move(self, goal: Efforts, purpose: Purpose, hold_s: float) -> None:

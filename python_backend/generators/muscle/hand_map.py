@@ -25,6 +25,9 @@ class HandMap:
                 f"This model's columns ({', '.join(names)}) are not parts of a hand. Train it on "
                 f"columns named {', '.join(OUTPUTS)} or grip, or calibrate in the visit."
             )
+        # What was judged poor stays at rest, or it would twitch with every other movement.
+        poor = [name for name, verdict in self.verdicts.items() if verdict.grade == "poor"]
+        self._moving = [None if output in poor else found[output] for output in OUTPUTS]
 
     @property
     def verdicts(self) -> dict[str, Judged]:
@@ -43,4 +46,4 @@ class HandMap:
         return tuple(max(force, 0.0) for force in self._pick(columns)[: len(FINGERS)])
 
     def _pick(self, row: Floats) -> list[float]:
-        return [float(row[self._columns[o]]) if o in self._columns else 0.0 for o in OUTPUTS]
+        return [0.0 if column is None else float(row[column]) for column in self._moving]

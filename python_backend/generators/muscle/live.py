@@ -145,7 +145,7 @@ class LiveDecoder:
             force_sensor=self._force_sensor,
         )  # fmt: skip
         verdicts = HandMap(model.about).verdicts
-        if all(verdict.grade == "poor" for verdict in verdicts.values()):
+        if not any(verdict.usable for verdict in verdicts.values()):
             advice = "Check the sensor's place and contact, and calibrate again."
             raise LimbwiseError(f"No movement could be told from the signal. {advice}")
         return model, Concluded(True, f"Calibrated. {self._save(model)}".strip(), verdicts)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from python_backend.core.errors import LimbwiseError
+from python_backend.core.hand import OUTPUTS
 
 Floats = NDArray[np.float64]
 MAX_CLASSES = 64
@@ -57,6 +58,12 @@ class Layout:
     def exclusive(self) -> bool:
         """Whether exactly one output is on at a time."""
         return self.form in (Form.ONE_HOT, Form.CLASSES)
+
+    @property
+    def graded(self) -> bool:
+        """Whether the outputs are efforts that rise from rest, not postures or choices."""
+        of_hand = {name.lower() for name in self.columns} <= {*OUTPUTS}
+        return self.form is Form.ON_OFF or (self.form is Form.CONTINUOUS and of_hand)
 
     @property
     def outputs(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from python_backend.generators.muscle.emg.channels import learn_limits
 from python_backend.generators.muscle.emg.features import Features, inputs
 from python_backend.generators.muscle.emg.hops import Array, samples_of
 from python_backend.generators.muscle.emg.moments import Moments, hop_length, is_raw
-from python_backend.generators.muscle.emg.rehearsal import Rehearsal, add_strangers
+from python_backend.generators.muscle.emg.rehearsal import Rehearsal, add_strangers, moving
 from python_backend.generators.muscle.lag import find_lag, performed
 from python_backend.generators.muscle.targets import Form
 
@@ -59,7 +59,8 @@ class Learner:
         self._rows = length * np.arange(1, len(moments) + 1) - 1
         self._present = ~(flat.all(axis=1) & raw)
         # A posture depends on what the muscles did seconds ago. A choice of movement must not.
-        times_s = _TIMES_S if layout.form is Form.CONTINUOUS else _TIMES_S[: 4 if raw else 5]
+        self._postures = layout.form is Form.CONTINUOUS and not layout.graded
+        times_s = _TIMES_S if self._postures else _TIMES_S[: 4 if raw else 5]
         self.setup = Setup(rate_hz, raw, float(np.sqrt(moments[:, 0]).mean()), times_s)
 
         features = self.setup.features()(self._moments)
@@ -83,8 +84,11 @@ class Learner:
         if self.lag_s:
             self.cue, self._trusted = performed(calibration, lag)
         self._centre, self._scale = np.zeros(self.cue.shape[1]), np.ones(self.cue.shape[1])
-        if layout.form is Form.CONTINUOUS:
+        if self._postures:
             self._centre, self._scale = self.cue.mean(axis=0), self.cue.std(axis=0)
+        elif layout.form is Form.CONTINUOUS:  # From 0 at rest to about 1, as on-off cues are.
+            self._centre = np.quantile(self.cue, 0.25, axis=0).clip(0)
+            self._scale = np.abs(self.cue - self._centre).max(axis=0)
         self._whitening = np.zeros((0, 0), np.float32)
         self._layers: list[Array] = []
 
@@ -111,21 +115,21 @@ class Learner:
         weights = ((learn & self._trusted)[self._rows] & self._present).astype(float)
         if not weights.any():
             raise LimbwiseError("No EMG was recorded while there were targets. Record again.")
-        resting = ~cue.any(axis=1) if layout.rest is None else cue[:, layout.rest] > 0
-        resting &= weights > 0
+        targets = (cue - self._centre) / np.where(self._scale > 0, self._scale, 1)
+        resting = ~moving(targets).any(axis=1) if layout.rest is None else cue[:, layout.rest] > 0
+        resting &= (weights > 0) & (not self._postures)
         if layout.exclusive:
             counts = np.maximum(weights @ cue, 1)
             loudness = (weights * self._levels.mean(axis=1)) @ cue / counts
             resting &= loudness.argmin() == layout.rest  # Class 0 may be just the first movement.
             weights *= cue @ counts**-0.5  # Halfway to equal shares, as rest really is common.
-        targets = (cue - self._centre) / np.where(self._scale > 0, self._scale, 1)
         piece_s = 5 * self.setup.times_s[-1]  # Long enough for the slowest average to settle.
         return Rehearsal(
             self._moments,
             targets.astype(np.float32),
             weights,
             np.flatnonzero(resting),
-            layout.form,
+            layout.graded,
             self._ring,
             max(1.0, piece_s / self.setup.step_s),
             self._random,

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from python_backend.generators.muscle.emg.hops import Array
-from python_backend.generators.muscle.targets import Form
 
 _SPEED_SD = 0.25  # These three are of the logarithm.
 _GAIN_SD = 0.15
@@ -26,8 +25,8 @@ class Rehearsal:
     moments: Array  # Hops × kinds × channels.
     targets: Array
     weights: Array  # How often each hop should be learnt from; 0 for never.
-    resting: Array  # The hops of rest, if there is any.
-    form: Form
+    resting: Array  # The hops of rest, if there is any and effort can be scaled from it.
+    graded: bool
     ring: bool
     piece_hops: float
     random: np.random.Generator
@@ -50,17 +49,18 @@ class Rehearsal:
 
         rows = source()
         moments, targets, weights = self.moments[rows], self.targets[rows], self.weights[rows]
-        if len(self.resting) and self.form is not Form.CONTINUOUS:
+        if len(self.resting):
             starts = random.integers(len(self.resting), size=count)
             rest = self.moments[self.resting.take(starts[piece] + within.astype(int), mode="wrap")]
             effort = np.where(random.random(count) < 0.5, random.uniform(_WEAKEST, 1, count), 1)
             effort = effort.astype(np.float32)[piece, None]
             moments = rest + effort[..., None] ** 2 * (moments - rest)
-            if self.form is Form.ON_OFF:  # Cued fully and singly, but used gently and together.
+            if self.graded:  # Cued fully and singly, but used gently and together.
                 other = source()
-                alone = (targets * self.targets[other]).any(axis=1) | (self.weights[other] == 0)
+                also = moving(self.targets[other])
+                alone = (moving(targets) & also).any(axis=1) | (self.weights[other] == 0)
                 joined = (random.random(count) < 0.2)[piece] & ~alone
-                joined &= self.targets[other].any(axis=1)
+                joined &= also.any(axis=1)
                 moments += joined[:, None, None] * self.moments[other]
                 targets = effort * targets + joined[:, None] * self.targets[other]
         if self.ring:
@@ -70,6 +70,11 @@ class Rehearsal:
         gains = random.lognormal(0, _GAIN_SD, (count, 1, 1))
         gains = gains * random.lognormal(0, _CHANNEL_GAIN_SD, (count, 1, moments.shape[2]))
         return moments * (gains**2).astype(np.float32)[piece], targets, weights
+
+
+def moving(targets: Array) -> Array:
+    """Return which targets, scaled from 0 at rest to 1, are more than a sensor's noise."""
+    return np.asarray(np.abs(targets) > 0.05)
 
 
 def _slipped(moments: Array, slip: Array) -> Array:
