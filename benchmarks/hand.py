@@ -69,7 +69,7 @@ def main() -> None:
                 1000 * (r.time_s - item.captured_s)
                 for r in records
                 for item in r.inputs
-                if isinstance(item, HandSample)
+                if isinstance(item, HandSample) and r.time_s > records[0].time_s + 1  # Start-up.
             ]
             worst = min(score for name, score in results.items() if name.startswith("verdict"))
             print(

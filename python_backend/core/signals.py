@@ -5,6 +5,8 @@ from typing import Any
 from msgspec import Struct
 from numpy.typing import NDArray
 
+RESTING_CURL = 0.25
+
 
 class SignalSample(Struct, frozen=True, eq=False):
     """The next rows of a muscle signal, time first, as a decoder takes them."""
@@ -21,6 +23,11 @@ class GloveSample(Struct, frozen=True, tag="glove"):
     captured_s: float
     curls: tuple[float, ...]  # 0 is straight and 1 is bent.
     splays: tuple[float, ...] | None = None  # From -1 to 1, where the glove measures them.
+
+    @property
+    def efforts(self) -> tuple[float, ...]:
+        """The curls from 0 at rest, as a relaxed finger is not straight."""
+        return tuple(max(curl - RESTING_CURL, 0.0) / (1 - RESTING_CURL) for curl in self.curls)
 
 
 class ForceSample(Struct, frozen=True, tag="force"):

@@ -162,15 +162,13 @@ class Step:
         stage, coach = self.stage, self.director.furnisher.coach
         shown = b"" if self.ended else coach.pose(stage.active_s) if coach else self._hand.coach()
         frame = self.framer.frame(stage.now_s, unseen_s, shown)
-        if self._fists.grips:
-            frame = self._fists.close(frame, stage.scene.phantom)
+        frame = self._fists.close(frame, self.puppet.phantom.style)
         return self._hand.dress(frame) if self._hand.wired else frame
 
     def _see(self, sample: BodySample) -> Figure | None:
         figure = self.puppet.update(sample)
         check, tracked = self._check, self.puppet.fusion.tracked
-        if tracked and (tracked.grips or self.placer.from_headset):
-            self._fists.grips = tracked.grips
+        self._fists.tracked = tracked.grips if tracked else {}
         if check and figure and tracked:
             check.watch(sample.captured_s, tracked)
             self.stage.notice("sides", check.warning if check.crossed else "")
@@ -185,9 +183,7 @@ class Step:
         self.framer.head = head.rotation if head else None
         if head and self.placer.from_headset:
             return self._see(stage.headset.sample(stage.now_s, head))
-        if head or self._fists.grips:  # A camera sees the body, but controllers know the grips.
-            sample = head and stage.headset.sample(stage.now_s, head)
-            self._fists.grips = sample.bodies[0].grips if sample else {}
+        self._fists.held = stage.headset.sample(stage.now_s, head).bodies[0].grips if head else {}
         return None
 
     def _show(self, figure: Figure) -> None:

@@ -156,3 +156,12 @@ def test_looking_at_the_phantom_does_not_move_it():
     eyes = gaze.apply(EYES) - EYES + (0, 1.6, 0)  # The head turns on the neck.
     hold(bench, 3.0, eyes, gaze, right=(0.25, 1.1, -0.3))
     assert np.linalg.norm(np.subtract(bench.frame.pose()[Joint.HandLeft], before)) < 0.03
+
+
+def test_a_squeezed_controller_makes_a_fist_of_its_hand_and_of_the_mirrored_one():
+    bench = wearing()
+    for grip, least, most in ((1.0, 90, 100), (0.0, 0, 15)):
+        hold(bench, 1.0, grip=grip, right=(0.25, 1.2, -0.3))
+        for side in ("Left", "Right"):
+            turn = bench.frame.quaternions()[BONE[f"{side}RingIntermediate"]]
+            assert least < np.degrees(Rotation.from_quat(turn).magnitude()) < most

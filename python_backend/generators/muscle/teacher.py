@@ -32,7 +32,7 @@ class Teacher:
 
     def measure(self, sample: GloveSample | ForceSample) -> None:
         if type(sample) is self._measure:
-            values = sample.curls if isinstance(sample, GloveSample) else sample.newtons
+            values = sample.efforts if isinstance(sample, GloveSample) else sample.newtons
             if len(values) == 1:
                 values = tuple(values[0] * (i == self._finger) for i in range(len(FINGERS)))
             self._measured.append((sample.captured_s, values))

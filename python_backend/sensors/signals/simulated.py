@@ -11,7 +11,7 @@ from msgspec import Struct, ValidationError, convert
 from python_backend.core.clock import Clock
 from python_backend.core.errors import DeviceError, no_such
 from python_backend.core.hand import RELAXED, Cued, Efforts
-from python_backend.core.signals import ForceSample, GloveSample, SignalSample
+from python_backend.core.signals import RESTING_CURL, ForceSample, GloveSample, SignalSample
 from python_backend.sensors.driver import SampleT_co
 from python_backend.sensors.signals.source import Source
 
@@ -108,17 +108,19 @@ class SimulatedMuscles(Simulation[SignalSample]):
 class SimulatedFingers(Simulation[GloveSample | ForceSample]):
     """What the fingers really do, read by a glove on the sound hand or by five force sensors."""
 
-    _curls = np.zeros(5)
+    _efforts = np.zeros(5)
 
     def _sample(self, time_s: float) -> GloveSample | ForceSample:
         if self._player.activation is not None:  # Both hands move together.
-            self._curls = self._player.activation[:5].clip(0, 1)
+            self._efforts = self._player.activation[:5].clip(0, 1)
         else:
             goal = np.array(self._player.cued.goal[:5])
-            self._curls = goal + (self._curls - goal) * exp(-self._period_s / _REACTING_S)
+            self._efforts = goal + (self._efforts - goal) * exp(-self._period_s / _REACTING_S)
         if self.kind == "glove":
-            return GloveSample(time_s, tuple(self._curls.tolist()))
-        return ForceSample(time_s, tuple((FULL_NEWTONS * self._curls).tolist()))
+            return GloveSample(
+                time_s, tuple((RESTING_CURL + (1 - RESTING_CURL) * self._efforts).tolist())
+            )
+        return ForceSample(time_s, tuple((FULL_NEWTONS * self._efforts).tolist()))
 
 
 def simulated(role: str, text: str, player: Player) -> Source[Any]:

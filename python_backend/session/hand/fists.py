@@ -12,15 +12,18 @@ from python_backend.session.hand.posing import spliced
 
 class Fists:
     def __init__(self, patient: Patient) -> None:
-        self.grips: dict[int, float] = {}  # By hand joint.
+        self.tracked: dict[int, float] = {}  # The body tracker's grips, by hand joint.
+        self.held: dict[int, float] = {}  # Those of controllers, while a camera sees the body.
         self._phantoms = patient.phantom_chains
 
     def close(self, frame: Frame, style: PhantomStyle) -> Frame:
+        if not (grips := self.tracked or self.held):
+            return frame
         rotations = frame.rotations
         for arm in ARMS:
-            grip = self.grips.get(arm.end)
+            grip = grips.get(arm.end)
             if arm in self._phantoms:
-                hands = {"mirror": self.grips.get(arm.twin.end), "own": grip}
+                hands = {"mirror": grips.get(arm.twin.end), "own": grip}
                 parts = [w * g for s, w in style.sources.items() if (g := hands.get(s)) is not None]
                 total = sum(style.sources.values())
                 grip = min(style.gain * sum(parts) / total, 1.0) if parts and total else None

@@ -33,6 +33,7 @@ class Piano:
         tips = [unrotate(turns[0], p[-1]) for p in finger_points(side, turns, stage.scene.offsets)]
         out = 1.0 if side == "right" else -1.0
         wrist = stage.scene.offsets[hand_bone(side)]
+        self._played: object = None
         self._keys = []
         # The left hand's thumb plays its highest note.
         for finger, note in enumerate(notes if side == "right" else notes[::-1]):
@@ -60,7 +61,9 @@ class Piano:
 
     def play(self, efforts: Efforts, aimed: int | None, miss: int) -> None:
         """Press each key by its finger, and colour the `aimed` one by how that misses."""
-        shown = []
+        if self._played == (played := (efforts, aimed, miss)):
+            return
+        self._played, shown = played, []
         for prop in self._stage.scene.props:
             if prop.id in self._keys:
                 finger = self._keys.index(prop.id)

@@ -85,7 +85,7 @@ class Rig:
             for sample in samples:
                 self._teacher.measure(sample)
             if role == "glove" and samples:
-                efforts = as_efforts((*samples[-1].curls, 0.0))
+                efforts = as_efforts((*samples[-1].efforts, 0.0))
                 batch.inputs.append(HandSample(samples[-1].captured_s, "glove", efforts, SILENT_S))
         batch.inputs[:0] = self._changed_troubles()
         batch.inputs.extend(decoder.results() if decoder else ())

@@ -150,7 +150,7 @@ def test_a_script_without_its_device_is_told_the_option():
 def test_a_grip_makes_a_fist_which_the_mirrored_phantom_copies():
     bench, fists = Bench(), Fists(Patient(("left_arm",)))
     bench.show(REST, 0.2)
-    fists.grips = {Joint.HandRight: 1.0}
+    fists.held = {Joint.HandRight: 1.0}
     for style, closed in ((PhantomStyle({"mirror": 1.0}), 2), (PhantomStyle(), 1)):
         frame = fists.close(bench.frame, style)
         tips = [

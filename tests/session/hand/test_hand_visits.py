@@ -224,3 +224,13 @@ def test_a_glove_is_mirrored_onto_the_keys(port):
         "mirror_glove", "sim", LEFT, hand=devices, options=options, fast=True, port=port
     )
     assert (summary.trials, summary.touches) == ({"completed": 5}, 5)
+
+
+def test_only_the_echo_of_a_live_scanner_is_recorded(tmp_path, port):
+    from tests.sensors.signals.rigs import shows_only_echo
+    from tests.sensors.signals.test_igtl import echo, serving
+
+    record, devices = tmp_path / "v.mcap", HandDevices(f"igtl:127.0.0.1:{port + 3}")
+    with serving(port + 3, echo):
+        run_visit("piano", "sim", LEFT, hand=devices, port=port, record=record, seconds=1)
+    assert all(map(shows_only_echo, read_signal(record)))

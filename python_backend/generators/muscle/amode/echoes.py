@@ -4,6 +4,7 @@ Distances do not change with the gain, the speckle or how hard the transducer is
 they leave much unexplained, the strength of the echo along the line is used as well.
 """
 
+from dataclasses import replace
 from math import ceil
 from typing import Any, Self
 
@@ -54,9 +55,23 @@ class EchoDecoder(Regression):
 
     @classmethod
     def fit(cls, calibration: Calibration) -> Self:
-        frames, rate_hz = calibration.signal(), calibration.rate_hz
-        found = Echoes.find(frames)
-        lines, depths, matches = found.follow(frames, rate_hz)
+        return cls._fit(calibration, *_follow(calibration))[0]
+
+    @classmethod
+    def fit_and_test(
+        cls, calibration: Calibration, held_out: NDArray[np.bool_]
+    ) -> tuple[Self, Floats]:
+        """Following the echoes is most of the work, and needs no targets, so it is done once."""
+        followed = _follow(calibration)
+        _, scores = cls._fit(replace(calibration, learn=calibration.learn & ~held_out), *followed)
+        return cls._fit(calibration, *followed)[0], scores
+
+    @classmethod
+    def _fit(
+        cls, calibration: Calibration, found: Echoes, lines: Floats, depths: Floats, matches: Floats
+    ) -> tuple[Self, Floats]:
+        """Return the decoder, and its unsmoothed scores for every row."""
+        rate_hz = calibration.rate_hz
         shown = np.isfinite(lines[:, :, 0])
         live = shown.sum(axis=0) > shown.sum(axis=0).max() / 2
         rows = np.flatnonzero(shown[:, live].all(axis=1))
@@ -90,7 +105,8 @@ class EchoDecoder(Regression):
         own = dict(zip(_OWN, (scales, live, usual, covariance)))
         decoder = cls(bend, ridge, calibration.layout, echoes, own)
         decoder.lag_s = lag / rate_hz
-        return decoder
+        features = _Features(echoes, scales, bins)(lines[:, live], depths[:, steady])
+        return decoder, (bend(features) @ ridge.weights).clip(*decoder._limits)
 
     def reset(self, rate_hz: float) -> None:
         super().reset(rate_hz)
@@ -142,6 +158,12 @@ class EchoDecoder(Regression):
     @classmethod
     def load(cls, settings: Settings, arrays: Arrays, layout: Layout) -> Self:
         return cls(Bend.load(arrays), Ridge.load(arrays), layout, Echoes.load(settings), arrays)
+
+
+def _follow(calibration: Calibration) -> tuple[Echoes, Floats, Floats, Floats]:
+    frames = calibration.signal()
+    found = Echoes.find(frames)
+    return found, *found.follow(frames, calibration.rate_hz)
 
 
 def _error(views: Floats, targets: Floats) -> float:
