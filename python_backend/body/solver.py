@@ -61,10 +61,10 @@ _SPINE = (
 def _shown_twist(evidence: Vec, axis: Vec, zero: Vec, limit: float, idle: float = 0.0) -> float:
     """Return the twist that turns `zero` to `evidence`, or `idle` as far as there is none."""
     a, b = dot(evidence, zero), dot(evidence, cross(axis, zero))
-    goal = atan2(b, a)
+    goal = remainder(atan2(b, a) - idle, tau)
     # Evidence that points straight backwards is a joint bent the wrong way, not a twist.
     trust = smoothstep(sqrt(a * a + b * b), 0.12, 0.4) * smoothstep(pi - abs(goal), 0.0, 0.7)
-    return idle + (min(max(goal, -limit), limit) - idle) * trust
+    return idle + min(max(goal, -limit), limit) * trust
 
 
 @dataclass(slots=True)

@@ -31,6 +31,8 @@ _FLUSH_S = 0.08
 _SYNC_S = 1.0
 _MAX_CHUNK_BYTES = 64 * 2**20
 _MOST_QUEUED = 2000
+# A damaged length inside a record asks for more memory than there is.
+_UNREADABLE = (McapError, MemoryError, OverflowError, StructError, ValueError, ZstdError)
 
 T = TypeVar("T")
 
@@ -154,7 +156,7 @@ class Recording:
                 file.seek(0)
                 try:
                     yield from _messages(file, topics)
-                except (McapError, StructError, ValueError, ZstdError) as error:
+                except _UNREADABLE as error:
                     # A crash leaves the last record short, which is no fault.
                     if finished or file.tell() < size:
                         raise self._damaged(str(error) or "it ends too soon") from error

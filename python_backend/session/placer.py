@@ -1,5 +1,6 @@
 """Putting each figure in the room, which is the headset's own when there is one."""
 
+from python_backend.body.footing import Footing
 from python_backend.body.posture import HEAD, SHOULDER_LEFT, SHOULDER_RIGHT
 from python_backend.body.skeleton import Pose
 from python_backend.body.vectors import sub
@@ -19,6 +20,7 @@ class Placer:
         self.from_headset = header.source == HeadsetDriver.name
         worn_by_the_body = header.live and header.source != "sim"
         self.alignment = Alignment(min(max(header.lead_s, 0.0), 0.2), worn_by_the_body)
+        self._footing = Footing()
         self._room: Room | None = None
         self._head: Device | None = None
 
@@ -29,7 +31,7 @@ class Placer:
             self.alignment.hear(now_s, head)
 
     def place(self, figure: Figure) -> tuple[Pose, Pose | None]:
-        """Return the pose to show, and the patient's own if that shows a tracked joint altered."""
+        """Return the pose to show, and the patient's own if a tracked joint may be altered."""
         body, alignment = figure.body, self.alignment
         if self.from_headset:
             return figure.pose, body.pose if _is_altered(figure) else None
@@ -42,9 +44,10 @@ class Placer:
             level = room.place(pose, body)
             return alignment.place(level) if alignment.ready else level
 
+        shown = in_room(figure.pose)
         if self._head and alignment.ready:
-            return with_head_at(head_joint(self._head), in_room(figure.pose)), in_room(body.pose)
-        return in_room(figure.pose), in_room(body.pose) if _is_altered(figure) else None
+            shown = with_head_at(head_joint(self._head), shown)
+        return self._footing.plant(shown), in_room(body.pose)
 
 
 def _is_altered(figure: Figure) -> bool:

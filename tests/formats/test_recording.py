@@ -60,5 +60,5 @@ def test_as_motion_it_has_a_row_a_sample_and_the_phantom_is_not_tracked(tmp_path
     record(tmp_path / "visit.mcap", monkeypatch)
     motion = read_motion(tmp_path / "visit.mcap")
     assert len(motion) == 30
-    assert motion.positions[-1] == pytest.approx(np.array(FRAMES[-1].pose()))
+    assert motion.positions[-1, :13] == pytest.approx(np.array(FRAMES[-1].pose())[:13])
     assert set(np.flatnonzero(motion.states[-1] == 0)) == LEFT_ARM.missing_joints

@@ -89,7 +89,7 @@ class Library:
         # Patients take shorter steps, swing their arms less and sway more.
         stride = singles(np.where(walking, uniform(0.5, 1.1), 1.0))
         steady = (self._speed[middle] > 0.6) & (self._speed[middle] < 1.8)
-        miming = steady & some(0.35 * self._variety)
+        miming = steady & some(0.2 * self._variety)
         swing = np.where(walking, uniform(0.15, 1.3), uniform(0.8, 1.1))
         gains = np.repeat(np.where(walking, uniform(0.7, 1.6), 1.0)[:, None], JOINTS, axis=1)
         gains[miming] *= uniform(0.0, 0.5)[miming, None]

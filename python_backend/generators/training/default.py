@@ -16,6 +16,7 @@ from python_backend.generators.learned.model import About, LimbModel
 from python_backend.generators.learned.network import Network
 from python_backend.generators.training.clips import Clip, Library
 from python_backend.generators.training.fitting import Progress, fit, perceptron, to_numpy, to_torch
+from python_backend.generators.training.gait import simulated_walk
 from python_backend.generators.training.headset import headset_examples, headset_loss
 from python_backend.generators.training.lead import Futures, lead_loss
 from python_backend.generators.training.limbs import draw_losses, limb_examples, limb_loss
@@ -24,6 +25,7 @@ from python_backend.generators.training.symmetry import symmetriser
 STEPS = {"limbs": 16_000, "headset": 9_000, "lead": 8_000}
 HIDDEN = {"limbs": (384, 320), "headset": (256, 256, 256), "lead": (96, 96)}
 ADAPTING_STEPS = 900
+_WALKERS, _SIMULATED_SHARE = 200, 0.12  # The library then counts all walking three times over.
 _KNOWN_MOVEMENTS = 384
 
 
@@ -42,7 +44,7 @@ def train_network(
         fit(module, lambda: futures.examples(random), lead_loss, steps=steps, random=random,
             batch=1024, reuse=2, rate=4e-3, decay=0.01, progress=progress)  # fmt: skip
     else:
-        library = Library(clips)
+        library = _with_walkers(clips, random)
         draw, loss = (
             (limb_examples, limb_loss) if name == "limbs" else (headset_examples, headset_loss)
         )
@@ -55,7 +57,7 @@ def train_network(
 def general_model(networks: dict[str, Network], clips: Sequence[Clip], seed: int) -> LimbModel:
     """Join the networks with a summary of the movements that they were trained on."""
     random = np.random.default_rng(seed)
-    known, strange = _summarise(Library(clips), draw_losses(16, random), random, 1.5)
+    known, strange = _summarise(_with_walkers(clips, random), draw_losses(16, random), random, 1.5)
     return LimbModel(About(strange=strange), networks, known)
 
 
@@ -79,6 +81,11 @@ def adapt(
     known, strange = _summarise(library, present[None], random, 6.0)
     about = About(limbs=patient.missing + patient.affected, strange=strange)
     return LimbModel(about, {"limbs": to_numpy(module)}, known)
+
+
+def _with_walkers(clips: Sequence[Clip], random: np.random.Generator) -> Library:
+    each = _SIMULATED_SHARE / _WALKERS * sum(clip.weight * len(clip.pose) for clip in clips)
+    return Library([*clips, *(simulated_walk(random, each) for _ in range(_WALKERS))])
 
 
 def _summarise(
