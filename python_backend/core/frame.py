@@ -39,3 +39,7 @@ def pack_floats(rows: Iterable[tuple[float, ...]]) -> bytes:
     """Return the rows as little-endian float32."""
     values = tuple(chain.from_iterable(rows))
     return pack(f"<{len(values)}f", *values)
+
+
+def spliced(data: bytes, start: int, part: bytes) -> bytes:
+    return data[:start] + part + data[start + len(part) :]

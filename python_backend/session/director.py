@@ -1,7 +1,7 @@
 """Carries out a script's calls, and decides when its waits are over."""
 
 from math import inf
-from typing import Any, assert_never
+from typing import TYPE_CHECKING, Any, assert_never
 
 from python_backend.body.humanoid import BONE, BONE_NAMES
 from python_backend.core.commands import Answer
@@ -14,15 +14,17 @@ from python_backend.session.framer import Framer
 from python_backend.session.furnisher import Furnisher
 from python_backend.session.guard import Guard
 from python_backend.session.hand.calls import HandCall, IsHand
-from python_backend.session.hand.conductor import Conductor
 from python_backend.session.puppet import Puppet
 from python_backend.session.stage import Stage
+
+if TYPE_CHECKING:
+    from python_backend.session.hand.conductor import Conductor
 
 
 class Director:
     def __init__(self, stage: Stage, puppet: Puppet, framer: Framer, guard: Guard) -> None:
         self.furnisher = Furnisher(stage, framer, guard)
-        self.hand = Conductor(stage, self.furnisher)
+        self.hand: Conductor | None = None  # Only in a visit with muscles or a glove.
         self.waiting = False
         self.has_waited = False
         self._stage, self._puppet, self._framer = stage, puppet, framer
@@ -89,7 +91,7 @@ class Director:
             case calls.IsHeard(kind, name, since):
                 return stage.heard(kind, name, since) is not None
             case IsHand():
-                return self.hand.holds(test)
+                return self.hand is not None and self.hand.holds(test)
             case calls.IsCoachDone():
                 return coach is None or coach.has_finished(stage.active_s)
 
@@ -98,6 +100,11 @@ class Director:
         if isinstance(call, calls.Furnish):
             return self.furnisher.carry_out(call)
         if isinstance(call, HandCall):
+            if self.hand is None:
+                raise ScriptError(
+                    "This exercise moves the hand, so it needs --muscles or --glove. "
+                    "To rehearse it, give --muscles sim:bmode or --glove sim."
+                )
             return self.hand.carry_out(call)
         match call:
             case calls.Wait(tests, seconds):

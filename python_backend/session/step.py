@@ -27,7 +27,7 @@ from python_backend.core.commands import (
 from python_backend.core.errors import ScriptError
 from python_backend.core.events import Event
 from python_backend.core.frame import Frame
-from python_backend.core.hand import HandInput, Order
+from python_backend.core.hand import HandInput, Order, Wired
 from python_backend.core.poses import Device, Poses
 from python_backend.core.samples import BodySample
 from python_backend.core.scene import Scene, Status
@@ -103,7 +103,7 @@ class Step:
         self.script_finished = False
         self._check = side_check(header.patient, self.placer.from_headset) if header.live else None
         self._props = self.director.furnisher.props
-        self._hand, self._fists = self.director.hand, Fists(header.patient)
+        self._fists = Fists(header.patient)
         self._shown = self._begun = False
         self._settled_s = self._hand_s = self._posed_s = 0.0
         self._began_s: float | None = None
@@ -129,7 +129,7 @@ class Step:
                 self.guard.hear(now_s, item)
                 self._mind_dangers()
             elif isinstance(item, HandInput):
-                self._hand.hear(item)
+                self._hear_of_hand(item)
             elif not self.ended:
                 self._take(item)
         if poses:
@@ -143,9 +143,8 @@ class Step:
             self._begin_if_ready()
         unseen_s = now_s - max(self.puppet.fusion.seen_s, self._began_s)
         self._mind_tracking(unseen_s)
-        frame, hand = None, self._hand
-        if hand.wired:
-            hand.advance()
+        frame, hand = None, self.director.hand
+        orders = hand.advance() if hand else []
         if figure or now_s >= self.due_s:
             frame = self._frame(unseen_s)
             # Deadlines stay on one grid. One that is missed, or too close behind, is skipped.
@@ -154,16 +153,24 @@ class Step:
                 self.due_s = now_s + 1.5 * PERIOD_S  # The display's own poses set the pace.
         reply = None if self.ended else self.director.reply()
         scene = None if stage.scene is self._sent else stage.scene
-        outcome = Outcome(frame, scene, stage.events, stage.pulses, reply, hand.orders)
-        self._sent, stage.events, stage.pulses, hand.orders = stage.scene, [], [], []
+        outcome = Outcome(frame, scene, stage.events, stage.pulses, reply, orders)
+        self._sent, stage.events, stage.pulses = stage.scene, [], []
         return outcome
 
     def _frame(self, unseen_s: float) -> Frame:
-        stage, coach = self.stage, self.director.furnisher.coach
-        shown = b"" if self.ended else coach.pose(stage.active_s) if coach else self._hand.coach()
-        frame = self.framer.frame(stage.now_s, unseen_s, shown)
+        stage, coach, hand = self.stage, self.director.furnisher.coach, self.director.hand
+        shown = coach.pose(stage.active_s) if coach else hand.coach() if hand else b""
+        frame = self.framer.frame(stage.now_s, unseen_s, b"" if self.ended else shown)
         frame = self._fists.close(frame, self.puppet.phantom.style)
-        return self._hand.dress(frame) if self._hand.wired else frame
+        return hand.dress(frame) if hand else frame
+
+    def _hear_of_hand(self, item: HandInput) -> None:
+        if isinstance(item, Wired):
+            from python_backend.session.hand.conductor import Conductor
+
+            self.director.hand = Conductor(self.stage, self.director.furnisher, item)
+        elif self.director.hand:
+            self.director.hand.hear(item)
 
     def _see(self, sample: BodySample) -> Figure | None:
         figure = self.puppet.update(sample)
@@ -194,7 +201,8 @@ class Step:
             self.director.furnisher.bring_along(before, self.framer.pose)
             self._settled_s = stage.now_s + _ALIGNING_S * alignment.follows
         self._shown = True
-        self._hand.mend(self.framer.pose)
+        if self.director.hand:
+            self.director.hand.mend(self.framer.pose)
         self._resize()
         stage.change(seated=figure.body.seated)
         stage.notice("phantom", self.puppet.notice)

@@ -13,11 +13,9 @@ from python_backend.core.hand import (
     Concluded,
     Cued,
     Efforts,
-    HandInput,
     HandSample,
     HandSource,
     HandTrouble,
-    Judged,
     Order,
     Wired,
     as_efforts,
@@ -42,15 +40,15 @@ _OPTION = {"muscles": "--muscles, such as --muscles sim:bmode", "glove": "--glov
 
 
 class Conductor:
-    def __init__(self, stage: Stage, furnisher: Furnisher) -> None:
-        self.orders: list[Order] = []  # For the decoding process. The step empties it.
-        self.wired: Wired | None = None
+    def __init__(self, stage: Stage, furnisher: Furnisher, wired: Wired) -> None:
         self._stage, self._furnisher = stage, furnisher
+        self._side, self._sources = wired.side, wired.sources
+        self._orders: list[Order] = []
         self._feeds = {"muscles": Feed("muscles"), "glove": Feed("glove")}
         self._source: HandSource | None = None
         self._lesson = Lesson()
         self._piano: Piano | None = None
-        self._verdicts: dict[str, Judged] = {}
+        self._verdicts = wired.verdicts
         self._result: Concluded | None = Concluded(False, "")  # None while one is awaited.
         self._fatal = ""
         self._aimed_in = ""  # The trial.
@@ -59,10 +57,8 @@ class Conductor:
         self._chosen_s = self._shown_s = self._at_keys = self._raised = 0.0
         self._points: Pose = []
 
-    def hear(self, item: HandInput) -> None:
+    def hear(self, item: HandSample | HandTrouble | Concluded) -> None:
         match item:
-            case Wired():
-                self.wired, self._verdicts = item, item.verdicts
             case HandSample():
                 self._feeds[item.source].hear(item)
             case HandTrouble(subject, text):
@@ -81,19 +77,17 @@ class Conductor:
         return self._lesson.is_on_aim(self._stage.active_s)
 
     def carry_out(self, call: calls.HandCall) -> calls.HandState | None:
-        stage, wired = self._stage, self.wired
-        if wired is None:
-            raise ScriptError(f"This exercise moves the hand, so it needs {_OPTION['muscles']}.")
-        stage.set_parameter("hand_side", 1.0 if wired.side == "right" else -1.0)
+        stage = self._stage
+        stage.set_parameter("hand_side", 1.0 if self._side == "right" else -1.0)
         match call:
             case calls.DriveHand(source):
-                self._need(wired, source)
+                self._need(source)
                 if source == "muscles" and not self._verdicts:
                     raise ScriptError("No calibration yet. Call session.hand.prepare() first.")
                 if source != self._source:
                     self._source, self._chosen_s = source, stage.now_s
             case calls.Demonstrate():
-                self._need(wired, "muscles" if call.purpose else None)
+                self._need("muscles" if call.purpose else None)
                 if call.purpose and self._fatal:
                     raise ScriptError(self._fatal)
                 self._lesson.demonstrate(stage.active_s, call)
@@ -103,11 +97,11 @@ class Conductor:
             case calls.Learn(purpose):
                 self._lesson.purpose, self._result = "", None
                 self._cue()
-                self.orders.append(Conclude(purpose))
+                self._orders.append(Conclude(purpose))
             case calls.ShowKeys(notes):
                 if self._piano:
                     self._piano.hide()
-                self._piano = notes and Piano(stage, self._furnisher.props, wired.side, notes)
+                self._piano = notes and Piano(stage, self._furnisher.props, self._side, notes)
             case calls.ReadHand():
                 sample = self._newest()
                 result = self._result or Concluded(False, self._fatal)
@@ -119,7 +113,8 @@ class Conductor:
                 assert_never(call)
         return None
 
-    def advance(self) -> None:
+    def advance(self) -> list[Order]:
+        """Take the next step, and return what the decoding process has to be told."""
         stage, lesson, sample = self._stage, self._lesson, self._newest()
         self._efforts = sample.efforts if sample else RELAXED
         expected = self._source and self._running and stage.now_s > self._chosen_s + _STARTING_S
@@ -137,6 +132,8 @@ class Conductor:
         if self._piano:
             aimed = output_of(lesson.aim.movement)[0] if lesson.aim else None
             self._piano.play(self._efforts, aimed, lesson.miss(self._efforts))
+        orders, self._orders = self._orders, []
+        return orders
 
     def dress(self, frame: Frame) -> Frame:
         """Return the frame with the hand in it, if anything moves the hand."""
@@ -145,7 +142,7 @@ class Conductor:
         change = elapsed_s / _TO_KEYS_S
         self._at_keys = _towards(self._at_keys, float(bool(self._piano)), change)
         self._raised = _towards(self._raised, float(bool(self._piano or lesson.showing)), change)
-        if not (self.wired and (self._source or self._raised or lesson.showing)):
+        if not (self._source or self._raised or lesson.showing):
             self._points, self._shown = [], RELAXED
             return frame
         # While it is being learnt the phantom makes the cued movement, as if it already obeyed.
@@ -154,25 +151,24 @@ class Conductor:
         most = _FASTEST_PER_S * elapsed_s if self._running else 1.0
         self._shown = as_efforts([_towards(a, b, most) for a, b in zip(self._shown, goal)])
         frame, self._points = with_hand(
-            frame, self.wired.side, self._shown, self._at_keys, self._raised, stage.scene.offsets
+            frame, self._side, self._shown, self._at_keys, self._raised, stage.scene.offsets
         )
         return frame
 
     def mend(self, pose: Pose) -> None:
         """Put the hand as it was last shown into a new pose, so that it can touch and grab."""
-        if self.wired:
-            wrist, *joints = CHAINS[f"{self.wired.side}_arm"].joints[1:]
-            if self._points and self._raised:
-                pose[wrist] = self._points[0]
-            for joint, point in zip(joints, self._points[1:]):
-                pose[joint] = add(pose[wrist], sub(point, self._points[0]))
+        wrist, *joints = CHAINS[f"{self._side}_arm"].joints[1:]
+        if self._points and self._raised:
+            pose[wrist] = self._points[0]
+        for joint, point in zip(joints, self._points[1:]):
+            pose[joint] = add(pose[wrist], sub(point, self._points[0]))
 
     def coach(self) -> bytes:
-        if not (self.wired and self._lesson.showing):
+        if not self._lesson.showing:
             return b""
         stage, place = self._stage, self._furnisher.at(Spot(0.0, 0.0, DISTANCE_M, None))
         goal: Efforts = self._lesson.goal(stage.active_s)
-        return demonstrator(self.wired.side, goal, stage.scene.seated, *place)
+        return demonstrator(self._side, goal, stage.scene.seated, *place)
 
     @property
     def _running(self) -> bool:
@@ -190,11 +186,10 @@ class Conductor:
             cued = Cued(stage.now_s, lesson.goal(stage.active_s), lesson.purpose, bool(lesson.aim))
         if (cued.goal, cued.purpose, cued.watching) != (last.goal, last.purpose, last.watching):
             self._cued = cued
-            self.orders.append(cued)
+            self._orders.append(cued)
 
-    @staticmethod
-    def _need(wired: Wired, source: HandSource | None) -> None:
-        if source and source not in wired.sources:
+    def _need(self, source: HandSource | None) -> None:
+        if source and source not in self._sources:
             raise ScriptError(f"This exercise needs {_OPTION[source]}.")
 
 

@@ -4,10 +4,9 @@ from msgspec.structs import replace
 
 from python_backend.body.fingers import curl_of, finger_turns, hand_bone
 from python_backend.body.limbs import ARMS
-from python_backend.core.frame import Frame, pack_floats
+from python_backend.core.frame import Frame, pack_floats, spliced
 from python_backend.core.patient import Patient
 from python_backend.core.scene import PhantomStyle
-from python_backend.session.hand.posing import spliced
 
 
 class Fists:

@@ -41,7 +41,7 @@ from python_backend.body.vectors import (
     towards,
     unit,
 )
-from python_backend.core.frame import Frame, pack_floats
+from python_backend.core.frame import Frame, pack_floats, spliced
 from python_backend.core.hand import Efforts
 from python_backend.core.patient import GENERATED
 
@@ -106,7 +106,3 @@ def _absolute(rotations: bytes, bone: int) -> Quat:
     while bone >= 0:
         turn, bone = multiply(unpack_from("<4f", rotations, 16 * bone), turn), BONE_PARENT[bone]
     return turn
-
-
-def spliced(data: bytes, start: int, part: bytes) -> bytes:
-    return data[:start] + part + data[start + len(part) :]
