@@ -10,7 +10,8 @@ def announce(stage: Stage, result: Concluded) -> None:
     for name, verdict in result.verdicts.items():
         text = f"{name.title()}: {verdict.grade}. {verdict.advice}"
         _tell(stage, name, text, verdict.grade == "good")
-        stage.set_parameter(f"verdict_{name}", verdict.score or 0.0)
+        if verdict.score is not None:
+            stage.set_parameter(f"verdict_{name}", verdict.score)
 
 
 def _tell(stage: Stage, subject: str, text: str, well: bool) -> None:
