@@ -1,4 +1,4 @@
-"""What the networks see. Training and live use share every line, on many bodies or on one."""
+"""What the limb and headset networks see. Training and live use share every line."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,8 @@ from python_backend.body.posture import HEAD, STANDING
 from python_backend.body.skeleton import PARENT, STANDARD_LENGTH, TWIN, assemble
 from python_backend.body.vectors import ZERO, scale
 from python_backend.generators.learned.history import History, Singles
+from python_backend.generators.learned.lead_features import LEAD_WIDTHS
+from python_backend.generators.learned.network import Sparse
 
 DELAYS_S = tuple(frames / 30 for frames in (0, 2, 4, 7, 11, 16, 22))
 AVERAGES_S = (1.0, 4.0)
@@ -38,20 +40,6 @@ _TRAVEL_WEIGHT, _BOBBING_WEIGHT = 1.5, 4.0
 _LIMIT = 5.0
 _HIPS = [SEEN.index(leg.root) for leg in LEGS]
 _SHOULDERS = [SEEN.index(arm.root) for arm in ARMS]
-
-
-class _Sparse:
-    """A matrix with a few numbers in each row. It is small enough to stay in the cache."""
-
-    def __init__(self, matrix: Singles) -> None:
-        self.shape = matrix.shape
-        most = np.count_nonzero(matrix, axis=1).max()
-        self._columns = np.argsort(matrix == 0, axis=1, kind="stable")[:, :most].T.copy()
-        self._values = np.take_along_axis(matrix.T, self._columns, axis=0)[..., None]
-
-    def __call__(self, rows: Singles) -> Singles:
-        product: Singles = np.add.reduce(rows.take(self._columns, axis=0) * self._values)
-        return product
 
 
 def new_history() -> History:
@@ -143,7 +131,7 @@ def _hint_recipe() -> Singles:
     return recipe.reshape(SLICES * len(SEEN) * 3, -1)
 
 
-_HINT_RECIPE = _Sparse(_hint_recipe().T)
+_HINT_RECIPE = Sparse(_hint_recipe().T)
 
 
 def hints_in(features: Singles) -> Singles:
@@ -191,69 +179,12 @@ def _join(shape: Singles, context: Singles) -> Singles:
     return np.concatenate((flat, context), axis=1)
 
 
-LEAD_FRAMES = (0, 1, 2, 3, 4, 6, 9)
-"""The predictor's delays, in thirtieths of a second."""
-HORIZON_FRAMES = (1, 3, 6, 9)
-BASIS = 13
-
-
-def _lead_recipe() -> Singles:
-    """Return the matrix from a history of poses to some vectors for each joint.
-
-    The first `BASIS` are what a prediction is made of, and the last few tell how it is moving.
-    """
-    count = len(PARENT)
-
-    def at(delay: int, joints: Sequence[int] = range(count)) -> Singles:
-        return np.eye(len(LEAD_FRAMES) * count, dtype=np.float32)[np.add(joints, delay * count)]
-
-    steps = [at(k) - at(k + 1) for k in range(len(LEAD_FRAMES) - 1)]
-    others = [
-        at(a, joints) - at(b, joints)
-        for joints, spans in ((PARENT, ((0, 1), (1, 3), (3, 5))), ([0] * count, ((0, 2), (2, 5))))
-        for a, b in spans
-    ]
-    bone, up = 0.1 * (at(0) - at(0, PARENT)), 0.0 * at(0)
-    jolts = [steps[k] - steps[k + 1] for k in (2, 1, 0)]
-    drift = steps[0] + steps[1]
-    vectors = [*steps, *others, bone, up, *jolts, drift, drift - steps[2] - steps[3], up]
-    return np.stack(vectors, axis=1).reshape(count * len(vectors), -1)
-
-
-_LEAD_RECIPE = _Sparse(_lead_recipe())
-_UPWARD = np.zeros((_LEAD_RECIPE.shape[0] // len(PARENT), 3), np.float32)
-_UPWARD[[BASIS - 1, -1], 1] = 0.02
-_KIND = np.eye(len(PARENT), dtype=np.float32)[np.minimum(range(len(PARENT)), TWIN)]
-_KIND = _KIND[:, _KIND.any(axis=0)]
-_ONES = np.ones(3, np.float32)
-
-
-def lead_features(past: Singles) -> tuple[Singles, Singles]:
-    """Return a row of input for each joint of each body, and the vectors that it weighs.
-
-    The rows hold only lengths and angles, so no turn about the vertical changes a prediction.
-    """
-    _, bodies, joints, _ = past.shape
-    rows = (past - past[0, :, :1]).transpose(0, 2, 1, 3).reshape(-1, bodies * 3)
-    mixed = _LEAD_RECIPE(rows).reshape(joints, -1, bodies, 3).transpose(2, 0, 1, 3)
-    vectors = (mixed + _UPWARD).reshape(bodies * joints, -1, 3)
-    lengths = np.sqrt((vectors * vectors) @ _ONES + np.float32(1e-6))
-    units = vectors / lengths[..., None]
-    cosines = units[:, :-1] @ units[:, -4:].transpose(0, 2, 1)
-    parts = (
-        np.log(lengths) * np.float32(0.7) + np.float32(3.5),
-        cosines.reshape(len(units), -1),
-        _KIND if bodies == 1 else np.tile(_KIND, (bodies, 1)),
-    )
-    return np.concatenate(parts, axis=1), vectors[:, :BASIS]
-
-
 GIST = np.arange(3 * len(SEEN) * SLICES).reshape(SLICES, -1)[[0, 3]].ravel()
 """The limb features that a movement is recognised by: the pose, and its change in 0.23 s."""
 
 WIDTHS = {
     "limbs": (3 * len(SEEN) * SLICES + len(SEEN) + 3, sum(LIMB_OUTPUTS)),
     "headset": (3 * len(HELD) * SLICES + len(HELD) + 4, 3 * JOINTS + 1 + len(LEGS)),
-    "lead": (5 * len(_UPWARD) - 4 + _KIND.shape[1], BASIS * len(HORIZON_FRAMES)),
+    "lead": LEAD_WIDTHS,
 }
 """Each network's inputs and outputs."""

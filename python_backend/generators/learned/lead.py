@@ -10,13 +10,13 @@ from python_backend.body.skeleton import JOINT_COUNT, Pose
 from python_backend.core.errors import LimbwiseError
 from python_backend.core.motion import as_pose
 from python_backend.core.patient import Body
-from python_backend.generators.learned.features import (
+from python_backend.generators.learned.history import History
+from python_backend.generators.learned.lead_features import (
     BASIS,
     HORIZON_FRAMES,
     LEAD_FRAMES,
     lead_features,
 )
-from python_backend.generators.learned.history import History
 from python_backend.generators.learned.network import Network
 
 MAX_LEAD_S = HORIZON_FRAMES[-1] / 30

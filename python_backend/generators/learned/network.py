@@ -60,3 +60,17 @@ class Network:
             if not np.isfinite(network(np.ones((1, network.inputs), np.float32))).all():
                 raise ValueError(f"{name} holds numbers that are not finite")
         return network
+
+
+class Sparse:
+    """A matrix with a few numbers in each row. It is small enough to stay in the cache."""
+
+    def __init__(self, matrix: Singles) -> None:
+        self.shape = matrix.shape
+        most = np.count_nonzero(matrix, axis=1).max()
+        self._columns = np.argsort(matrix == 0, axis=1, kind="stable")[:, :most].T.copy()
+        self._values = np.take_along_axis(matrix.T, self._columns, axis=0)[..., None]
+
+    def __call__(self, rows: Singles) -> Singles:
+        product: Singles = np.add.reduce(rows.take(self._columns, axis=0) * self._values)
+        return product

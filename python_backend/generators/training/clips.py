@@ -47,6 +47,7 @@ class Stretches:
     known: Flags  # (times, bodies, JOINTS)
     posture: Singles  # (bodies,): 1 seated, -1 standing, 0 some of each.
     miming: Flags  # (bodies,): walking with the arms alone, so the legs are never an input.
+    folded: Flags  # (bodies,): only one leg tells how the other is held.
     walking: Flags  # (bodies,)
     level: Flags  # (bodies,): not tilted.
 
@@ -121,6 +122,9 @@ class Library:
         seat &= posture < 0
         vary.sit(pose, path, heading, seat, miming)
         posture[seat] = 1.0
+        folded = still & ~seat & some(0.08)
+        vary.fold_legs(pose, folded, random)
+        posture[folded] = 0.0
         pose = vary.restance(vary.rebuild(pose, random), 0.4 + 0.6 * self._variety, random)
         # Whatever was done to the legs, the body stands as high above its feet as it did.
         lowest = pose[:, :, ANKLES, 1].min(axis=2) + path[..., 1]
@@ -136,7 +140,9 @@ class Library:
         tilt[:, 1, 1] = tilt[:, 2, 2] = np.cos(pitch)
         tilt[:, 1, 2], tilt[:, 2, 1] = np.sin(pitch), -np.sin(pitch)
         world = pose @ (turn @ tilt) + path[:, :, None] @ tilt
-        return Stretches(world, known, posture.astype(np.float32), miming | seat, walking, level)
+        return Stretches(
+            world, known, posture.astype(np.float32), miming | seat, folded, walking, level
+        )
 
     def _gather(
         self, middle: NDArray[np.intp], pace: Singles, cold: Flags

@@ -57,7 +57,7 @@ def train_network(
 def general_model(networks: dict[str, Network], clips: Sequence[Clip], seed: int) -> LimbModel:
     """Join the networks with a summary of the movements that they were trained on."""
     random = np.random.default_rng(seed)
-    known, strange = _summarise(_with_walkers(clips, random), draw_losses(16, random), random, 1.5)
+    known, strange = _summarise(_with_walkers(clips, random), draw_losses(16, random), random, 2.2)
     return LimbModel(About(strange=strange), networks, known)
 
 

@@ -61,7 +61,7 @@ def headset_examples(library: Library, random: np.random.Generator, count: int =
             )
             inputs, turn = head_features(past, right, factors, context)
             body = (pose[frame + 1] - pose[frame + 1][:, [HEAD]]) @ turn
-            known = stretches.known[frame + 1].astype(np.float32)
+            known = singles(stretches.known[frame + 1] & ~stretches.folded[:, None])
             rows.append((inputs, body, known, size, planted_at(pose, frame + 1)))
     examples = [np.concatenate(part) for part in zip(*rows)]
     return tuple(part[examples[2][:, HEAD] > 0] for part in examples)

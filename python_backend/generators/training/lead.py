@@ -7,7 +7,7 @@ from torch import Tensor
 
 from python_backend.body.limbs import CHAINS
 from python_backend.body.skeleton import JOINT_COUNT
-from python_backend.generators.learned.features import (
+from python_backend.generators.learned.lead_features import (
     BASIS,
     HORIZON_FRAMES,
     LEAD_FRAMES,

@@ -87,6 +87,12 @@ def limb_examples(
     has = draw_losses(count, random) if present is None else np.tile(present, (count, 1))
     for leg in LEGS:
         has[stretches.miming, leg.joints[0] : leg.end + 1] = 0.0
+    if present is None:
+        spared = random.integers(len(LEGS), size=count)
+        for side, leg in enumerate(LEGS):
+            has[stretches.folded, leg.joints[0] : leg.end + 1] = (spared == side)[
+                stretches.folded, None
+            ]
     visible = has[:, list(SEEN)] * known[:, :, list(SEEN)].any(axis=0)
     floor, posture = told(stretches, random)
     # The size that fusion would find from the bones that this patient has.

@@ -138,6 +138,25 @@ def restance(pose: Singles, amount: float, random: np.random.Generator) -> Singl
     return pose
 
 
+def fold_legs(pose: Singles, chosen: Flags, random: np.random.Generator) -> None:
+    """Hold both legs alike in any way at all, as chairs, footrests and trackers do."""
+    bodies = np.flatnonzero(chosen)
+    thigh, knee, ankle, apart = (
+        random.uniform(low, high, len(bodies))
+        for low, high in ((0.2, 2.0), (0.0, 2.0), (0.3, 2.0), (-0.25, 0.5))
+    )
+    pitches = (thigh, thigh - knee, thigh - knee + ankle)
+    asides = (apart, random.normal(0.0, 0.2, len(bodies)), random.normal(0.1, 0.3, len(bodies)))
+    for leg, sign in zip(LEGS, (-1, 1)):
+        fidget = 0.3 * (pose[:, bodies] - pose[WARM_UP:, bodies].mean(axis=0))
+        for joint, pitch, aside in zip(leg.joints, pitches, asides):
+            pitch, aside = (value + random.normal(0, 0.08, len(bodies)) for value in (pitch, aside))
+            bone = np.stack((sign * aside, -np.cos(pitch), -np.sin(pitch)), axis=-1)
+            bone *= STANDARD_LENGTH[joint] / np.linalg.norm(bone, axis=1, keepdims=True)
+            moved = fidget[:, :, joint] - fidget[:, :, PARENT[joint]]
+            pose[:, bodies, joint] = pose[:, bodies, PARENT[joint]] + bone + moved
+
+
 def sit(pose: Singles, path: Singles, heading: Singles, seat: Flags, miming: Flags) -> None:
     """Put these bodies on a chair. Those that mime a walk step where they sit."""
     for leg in LEGS:
