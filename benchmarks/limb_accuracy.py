@@ -92,12 +92,12 @@ def score(name, rows):
             for file, motion, model in rows
         ]
         chains = patient.phantom_chains
-        result = likeness(pairs, chains)
+        result = likeness(pairs, patient)
         figures |= {f"{limb}: {key}": getattr(result, key) for key in result.__slots__}
         figures[f"{limb}: share of files called strange"] = len(strange) / len(rows)
         if limb != "both_legs":
             mirrored = [(generate(motion, patient, MIRROR), motion) for _, motion, _ in rows]
-            figures[f"{limb}: mirror error_cm"] = likeness(mirrored, chains).error_cm
+            figures[f"{limb}: mirror error_cm"] = likeness(mirrored, patient).error_cm
         if limb != "left_arm":
             figures[f"{limb}: slide cm/s"], figures[f"{limb}: true slide cm/s"] = sliding(
                 pairs, chains
@@ -106,7 +106,7 @@ def score(name, rows):
             p for p, row in zip(pairs, rows) if name == "gist_gait" or row[0].startswith(CMU_WALKS)
         ]
         if walks:
-            walking = likeness(walks, chains)
+            walking = likeness(walks, patient)
             figures[f"{limb}: walking range_share"] = walking.range_share
             figures[f"{limb}: walking correlation"] = walking.correlation
     body = [j for j in range(JOINTS) if j not in (HEAD, *(arm.end for arm in ARMS))]

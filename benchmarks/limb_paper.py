@@ -55,7 +55,7 @@ def main(folder, base):
             model = train(taught)
             seconds.append(process_time() - began_s)
             pairs = [(generate(motion, PATIENT, model=model), motion) for motion in tested]
-            errors.append(likeness(pairs, PATIENT.phantom_chains).error_cm)
+            errors.append(likeness(pairs, PATIENT).error_cm)
         (network,) = model.networks.values()
         row = np.ones((1, network.inputs), np.float32)
         rate = 500 / min(repeat(lambda n=network, r=row: n(r), number=500, repeat=9))

@@ -1,30 +1,32 @@
 """How like the true limb a generated one is."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from python_backend.analysis.normalise import heading_of
-from python_backend.body.limbs import Chain
 from python_backend.core.motion import Floats, Motion
+from python_backend.core.patient import Patient
 
 
 @dataclass(frozen=True, slots=True)
 class Likeness:
-    error_cm: float  # Mean distance of elbow, wrist and hand, or knee, ankle and foot.
+    error_cm: float  # Mean distance of the lost among elbow, wrist, hand, knee, ankle and foot.
     range_share: float  # How far the wrist or ankle moves about, as a share of the true one's.
     correlation: float  # Between those two movements.
     jerk_share: float  # Its mean jerk, as a share of the true one's.
 
 
-def likeness(pairs: Iterable[tuple[Motion, Motion]], chains: Sequence[Chain]) -> Likeness:
+def likeness(pairs: Iterable[tuple[Motion, Motion]], patient: Patient) -> Likeness:
     """Score each generated motion against its true one, with no alignment, over all frames.
 
     Movement is taken from the limb's own shoulder or hip, in axes that turn with the body.
     """
-    joints = [joint for chain in chains for joint in chain.joints[:3]]
-    ends, roots = [chain.joints[1] for chain in chains], [chain.root for chain in chains]
+    chains, lost = patient.phantom_chains, patient.phantom_joints
+    joints = [joint for chain in chains for joint in chain.joints[:3] if joint in lost]
+    ends = [chain.joints[1] if chain.joints[1] in lost else chain.end for chain in chains]
+    roots = [chain.root for chain in chains]
     errors, swings, jerks = [], [], []
     for made, true in pairs:
         truth = np.where(true.observed[..., None], true.positions, np.nan)

@@ -77,6 +77,11 @@ class Proportions:
         self._lift_m = 0.0
 
     @property
+    def trunk_m(self) -> float:
+        """The trunk's length once there is no doubt of it, and until then 0."""
+        return self.lengths[MID] + self.lengths[TOP] if len(self._seen[TOP]) > 10 else 0.0
+
+    @property
     def offsets(self) -> Pose:
         """Each joint's offset from its parent in the T-pose."""
         offsets = [scale(direction, k) for direction, k in zip(T_DIRECTION, self.lengths)]

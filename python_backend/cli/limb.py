@@ -9,7 +9,7 @@ from python_backend.cli.options import (
     Affected,
     Json,
     Missing,
-    keep_inputs,
+    check_outputs,
     patient_from,
     progress_bar,
 )
@@ -40,7 +40,7 @@ def train_limb(
         raise LimbwiseError(
             "--picture takes a .png, .svg or .pdf, and goes with --arch vhnn4 or so."
         )
-    keep_inputs(files, out)
+    check_outputs(files, out, picture)
     with progress_bar("Training", 1000) as progress:
         lesson = train_limb(
             files, patient_from(missing, affected, None), arch=arch.lower(), modes=modes, seed=seed,

@@ -10,7 +10,7 @@ from python_backend.cli.options import (
     Lead,
     Missing,
     Seated,
-    keep_inputs,
+    check_outputs,
     patient_from,
     progress_bar,
 )
@@ -29,7 +29,7 @@ def convert(
     """Convert motion from one format to another."""
     from python_backend.formats.motion import read_motion, write_motion
 
-    keep_inputs([source], out)
+    check_outputs([source], out)
     motion = read_motion(source)
     if clean:
         from python_backend.sensors.fusion import offline
@@ -65,7 +65,7 @@ def generate(
     from python_backend.session import offline
 
     patient, mirror = patient_from(missing, affected, seated), model.lower() == "mirror"
-    keep_inputs([source, Path(model)], out)
+    check_outputs([source, Path(model)], out, animation)
     if animation:
         from python_backend.viewer.animation import check_name, draw_beside
 

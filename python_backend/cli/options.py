@@ -1,5 +1,6 @@
 """Options and small helpers that several commands share."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,12 +52,18 @@ def patient_from(
     )
 
 
-def keep_inputs(inputs: list[Path], out: Path) -> None:
-    for source in inputs:
-        if source.is_file() and out.exists() and source.samefile(out):
+def check_outputs(inputs: list[Path], *outputs: Path | None) -> None:
+    """Fail now, and not after the work, if an output has no folder or would replace an input."""
+    for out in filter(None, outputs):
+        if not os.path.isdir(out.parent):  # noqa: PTH112
             raise LimbwiseError(
-                f"That would overwrite {source}. Choose another name for the output."
+                f"Cannot write {out}: there is no folder {out.parent}. Make it first."
             )
+        for source in filter(Path.is_file, inputs):
+            if os.path.exists(out) and source.samefile(out):  # noqa: PTH110
+                raise LimbwiseError(
+                    f"That would overwrite {source}. Choose another name for the output."
+                )
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option, echo
 
+from python_backend.cli.console import printer
 from python_backend.cli.options import (
     PORT,
     Affected,
@@ -114,9 +115,14 @@ def replay(
     """Stream a recorded visit again."""
     from python_backend.session.replay import replay
 
-    frames = replay(
-        recording, port=port, seconds=seconds, companions=_companions(headless), on_event=_tell
-    )
+    with printer() as say:
+        frames = replay(
+            recording,
+            port=port,
+            seconds=seconds,
+            companions=_companions(headless),
+            on_event=partial(_tell, say),
+        )
     echo(f"Streamed {frames} frames.")
 
 
@@ -133,9 +139,10 @@ def _visit(
 
     from python_backend.session.visit import run_visit
 
-    if not as_json:
-        settings["on_event"] = _tell
-    summary = run_visit(script, body, patient, companions=_companions(headless), **settings)
+    with printer() as say:
+        if not as_json:
+            settings["on_event"] = partial(_tell, say)
+        summary = run_visit(script, body, patient, companions=_companions(headless), **settings)
     if as_json:
         echo(json.encode(summary))
         return
@@ -149,7 +156,7 @@ def _visit(
         echo(f"Recorded to {summary.recording}")
 
 
-def _tell(event: "Event") -> None:
+def _tell(say: Callable[[str], None], event: "Event") -> None:
     from python_backend.core.events import Noticed, Paused, Rated, Resumed, TrialEnded
 
     match event:
@@ -166,7 +173,7 @@ def _tell(event: "Event") -> None:
             line = event.text or f"{event.subject.title()}: back to normal."
         case _:
             return
-    echo(f"{event.time_s:7.1f} s  {line}")
+    say(f"{event.time_s:7.1f} s  {line}")
 
 
 def _companions(headless: bool) -> list["Companion"]:

@@ -26,7 +26,7 @@ class Director:
         self.furnisher = Furnisher(stage, framer, guard)
         self.hand: Conductor | None = None  # Only in a visit with muscles or a glove.
         self.waiting = False
-        self.has_waited = False
+        self.has_acted = False  # Whether the script has waited, or sent the patient anything.
         self._stage, self._puppet, self._framer = stage, puppet, framer
         self._guard = guard
         self._held: calls.Call | None = None  # Made during a pause, and put off until its end.
@@ -72,7 +72,9 @@ class Director:
                     self._end_wait(None)
             elif (met := any(map(self._holds, self._tests))) or expired:
                 self._end_wait(met)
-        self.has_waited |= self.waiting
+        self.has_acted |= self.waiting or bool(
+            stage.pulses or stage.scene.trial or stage.scene.targets
+        )
         reply, self._reply = self._reply, None
         return reply
 

@@ -12,7 +12,7 @@ from python_backend.body.posture import BASE, STANDING
 from python_backend.body.quaternions import IDENTITY, Quat, inverse, multiply, nearest_sign, rotate
 from python_backend.body.skeleton import JOINT_COUNT, STANDARD_LENGTH, T_POSE, Pose, assemble
 from python_backend.body.solver import Solver
-from python_backend.body.vectors import Vec, add, scale
+from python_backend.body.vectors import Vec, add, scale, smoothstep
 from python_backend.core.frame import Frame, pack_floats
 from python_backend.core.patient import FILLED
 from python_backend.session.puppet import Figure
@@ -108,7 +108,10 @@ class Framer:
     def _extrapolate(self, ahead_s: float) -> NDArray[np.float32]:
         if self._line is None:
             last, before = (np.frombuffer(b"".join(p), "<f4") for p in (self._packed, self._before))
-            self._line = last, last - before
+            step = last - before
+            # A bone that has just swung far is more likely the tracker's doing than the patient's.
+            step *= 1.0 - smoothstep(float(np.abs(step[:_SPLIT]).max()), 0.12, 0.26)
+            self._line = last, step
         last, step = self._line
         ahead = last + step * np.float32(min(ahead_s / self._interval_s, 1.2))
         turns = ahead[:_SPLIT].reshape(BONE_COUNT, 4)

@@ -43,6 +43,12 @@ def generate(
     """
     puppet, notice = Puppet(patient, lead_s, model), ""
     puppet.phantom.restyle(style)
+    for lost in patient.phantom_chains if style.sources.get("mirror") else ():
+        if not motion.observed[:, list(lost.twin.joints)].any():
+            raise LimbwiseError(
+                f"This motion has no {lost.twin.side} {lost.kind} to mirror. Check the side given, "
+                "or use the learned limb."
+            )
     positions = np.full((len(motion), 3 * JOINT_COUNT), np.nan)
     provenance = np.full(motion.states.shape, GENERATED, dtype=np.uint8)
     for row, sample in enumerate(motion.samples()):

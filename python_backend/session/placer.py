@@ -35,7 +35,9 @@ class Placer:
         body, alignment = figure.body, self.alignment
         if self.from_headset:
             return figure.pose, body.pose if _is_altered(figure) else None
-        room = self._room = self._room or Room(body)
+        if self._room is None or self._room.proportions is not body.proportions:
+            self._room = Room(body)
+        room = self._room
         if self._head and (body.provenance[HEAD] < FILLED or not alignment.ready):
             head, left, right = room.place([body.sensed[joint] for joint in _LANDMARKS], body)
             alignment.watch(body.captured_s, head, sub(right, left))

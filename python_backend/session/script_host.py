@@ -1,13 +1,15 @@
 """The script's own process. Calls and replies are lines of JSON on its standard streams."""
 
+import faulthandler
 import os
 import random
 import sys
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread, main_thread
+from time import sleep
 from traceback import FrameSummary, extract_stack, extract_tb
 from typing import Any, BinaryIO
 
@@ -19,6 +21,7 @@ from python_backend.session.calls import Call, Finish, Interrupt, Reply, Start
 from python_backend.session.script_api import Session
 
 _API = "python_backend.session.script_"
+_STUCK_S = 30.0
 _decode = json.Decoder(Start | Reply | Interrupt).decode
 
 
@@ -30,16 +33,20 @@ class _Host:
 
     def run(self) -> None:
         Thread(target=self._listen, daemon=True).start()
+        Thread(target=_end_if_stuck, daemon=True).start()
         start, failure = self._start, None
         random.seed(start.seed)
         try:
             names: dict[str, Any] = {"__name__": "exercise", "__file__": start.path}
             exec(compile(start.text, start.path, "exec"), names)
-            names["exercise"](Session(self._call, Path(start.path).parent), **start.options)
-        except SystemExit:
-            pass
+            result = names["exercise"](
+                Session(self._call, Path(start.path).parent), **start.options
+            )
+            if isinstance(result, Generator):
+                raise ScriptError("An exercise with `yield` in it never runs. Take that out.")
         except BaseException as error:
-            failure = self._at(extract_tb(error.__traceback__), _explain(error))
+            if not isinstance(error, SystemExit) or error.code:
+                failure = self._at(extract_tb(error.__traceback__), _explain(error))
         self._write(Finish(failure))
 
     def _call(self, call: Call) -> Any:
@@ -78,6 +85,14 @@ class _Host:
         with suppress(OSError):  # The listener is about to end this process.
             self._outgoing.write(json.encode(call) + b"\n")
             self._outgoing.flush()
+
+
+def _end_if_stuck() -> None:
+    """End this process if one call holds the interpreter, when no thread can see the loop go."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    while True:
+        faulthandler.dump_traceback_later(_STUCK_S, file=nowhere, exit=True)
+        sleep(1.0)
 
 
 def _explain(error: BaseException) -> str:

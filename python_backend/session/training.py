@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 ARCHITECTURES = (DEFAULT_ARCH, "mlp", "dae", "vhnn2", "vhnn4")
 LEAST_SECONDS = 4.0
 MOST_MODES = 9
+_LEAST_FRAMES = 10
 _LEFT_OUT = 0.2
 _GOOD_CM, _FAIR_CM = 6.0, 11.0
 
@@ -79,9 +80,12 @@ def train_limb(
 
     motions = [_whole(file, patient) for file in files]
     seconds = sum(float(motion.times[-1] - motion.times[0]) for motion in motions)
-    kept, left_out = _split(motions)
+    kept, left_out = _split([motion for motion in motions if len(motion) > _LEAST_FRAMES])
     taught, unseen = _clips(kept), _clips(left_out)
-    if not unseen or sum(len(clip.pose) for clip in taught + unseen) < LEAST_SECONDS * RATE_HZ:
+    if (
+        not (unseen and taught)
+        or sum(len(clip.pose) for clip in taught + unseen) < LEAST_SECONDS * RATE_HZ
+    ):
         raise LimbwiseError(
             f"These files hold under {LEAST_SECONDS:.0f} s of a tracked body, which is too little "
             "to learn from and check. Record about ten repetitions."
@@ -104,7 +108,7 @@ def train_limb(
         )
         model = trained.model
     pairs = [(generate(motion, patient, model=model), motion) for motion in left_out]
-    score = likeness(pairs, patient.phantom_chains)
+    score = likeness(pairs, patient)
     if arch == DEFAULT_ARCH:  # What was left out has given its verdict, and is too scarce to waste.
         model = default.adapt(
             model,
@@ -119,7 +123,10 @@ def train_limb(
 
 def _whole(file: Path | Motion, patient: Patient) -> Motion:
     motion = file if isinstance(file, Motion) else read_motion(file)
-    for joint in (joint for chain in patient.phantom_chains for joint in chain.joints[:2]):
+    # Some trackers have no hands or feet, which matters only when that is all there is to learn.
+    lost = [[j for j in c.joints if j in patient.phantom_joints] for c in patient.phantom_chains]
+    needed = {c.joints[1] for c in patient.phantom_chains} | {joints[0] for joints in lost}
+    for joint in sorted(needed):
         if motion.observed[:, joint].mean() < 0.5:
             raise LimbwiseError(
                 f"{'A motion' if file is motion else file} has no {JOINT_NAMES[joint]} in most of "

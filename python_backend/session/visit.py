@@ -153,10 +153,10 @@ def run_visit(
 
 
 def _close(recorder: Recorder, step: Step) -> None:
-    """Keep the recording unless the visit failed before the exercise had begun."""
+    """Keep the recording unless the visit failed before anything was asked of the patient."""
     recorder.close()
     failed = step.ended is None or step.ended.status == "failed"
-    if failed and not step.director.has_waited:
+    if failed and not step.director.has_acted:
         recorder.path.unlink()
 
 

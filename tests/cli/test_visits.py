@@ -7,12 +7,13 @@ import numpy as np
 import psutil
 import pytest
 
+from python_backend.core.commands import Stop
 from python_backend.core.events import Touched, TrialEnded, Vibrated
 from python_backend.formats.motion import read_motion, write_motion
 from python_backend.formats.recording import Recording
 from python_backend.link.client import Client
 from tests.bodies import exercising
-from tests.visits import PATIENCE_S, limbwise, recorded, running, until
+from tests.visits import PATIENCE_S, limbwise, recorded, running, until, write_script
 
 
 def test_the_demo_touches_vibrates_and_completes_a_trial_in_its_window(port, monkeypatch):
@@ -115,3 +116,16 @@ def test_bad_input_gets_one_message_and_leaves_nothing(
 def test_help_imports_nothing_heavy():
     code = "import sys, python_backend.cli.main; print({'numpy', 'zmq', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_output_that_nobody_reads_holds_up_neither_frames_nor_the_stop(port, tmp_path, closed):
+    body = "while True:\n  with session.trial('x' * 100): session.rest(0.001)"
+    visit = ("run", write_script(tmp_path, body), "--body", "sim", "--missing", "left_arm")
+    with Client(port) as client, running(*visit, "--headless", "--port", port) as run:
+        if closed:
+            run.stdout.close()
+        until(client, lambda _: client.scene and client.scene.trials_completed > 600)
+        client.command(Stop())
+        until(client, lambda _: client.scene.status == "stopped")
+        assert not closed or run.wait(PATIENCE_S) == 0

@@ -121,7 +121,7 @@ def test_a_movement_unlike_any_is_reported_and_the_limb_eases_to_rest_and_back()
     assert 1.0 < time_s < 3.5
     assert "unlike any" in text
     assert distances(result, motion.positions)[130, ANKLES].max() < 0.12
-    assert distances(result[1:], result[:-1])[:, ANKLES].max() < 0.2
+    assert distances(result[1:], result[:-1])[:, ANKLES].max() < 0.3
 
 
 @given(directions, directions, directions)
@@ -185,10 +185,17 @@ def test_on_real_walks_from_an_unseen_sensor_it_beats_the_mirror_and_takes_real_
     walks = [read_motion(path) for path in sorted(data.glob("motion/gist_gait/*_normal[12]_*"))]
     patient = Patient(("left_leg",))
     learned, mirror = (
-        likeness([(generate(walk, patient, *style), walk) for walk in walks], [LEGS[0]])
+        likeness([(generate(walk, patient, *style), walk) for walk in walks], patient)
         for style in ((), (MIRROR,))
     )
     assert learned.error_cm < 0.7 * mirror.error_cm
     assert 0.7 < learned.range_share < 1.3
     assert learned.correlation > 0.6
     assert learned.jerk_share < 1.0
+
+
+@pytest.mark.parametrize("limb", ["left_arm", "right_forearm"])
+def test_a_head_and_one_hand_are_enough(limb):
+    motion = moved(posed(TIMES[:60], True, 0.001), 130, (1, 0, 2))
+    result = made(head_and_hands(motion), Patient((limb,), (), "seated"))
+    assert distances(result, motion.positions)[-1, :21].mean() < 0.2

@@ -128,3 +128,10 @@ def test_a_real_squat_is_restored_from_one_leg(data):
     truth = read_motion(data / "motion/uiprmd/m01_s03_e02_positions.txt.gz")
     result = generate(truth, Patient(("left_leg",)), MIRROR)
     assert distances(result.positions, truth.positions)[:, Joint.KneeLeft].mean() < 0.07
+
+
+def test_a_file_without_the_sound_limb_cannot_be_mirrored():
+    motion = exercising(1)
+    motion.states[:, list(LIMBS["right_arm"])] = 0
+    with pytest.raises(LimbwiseError, match="no right arm to mirror"):
+        generate(motion, LEFT_ARM, MIRROR)

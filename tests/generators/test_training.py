@@ -44,7 +44,7 @@ TAUGHT = [repetition(seed) for seed in range(5)]
 
 def error_cm(model):
     unseen = repetition(99)
-    return likeness([(generate(unseen, LEGS, model=model), unseen)], LEGS.phantom_chains).error_cm
+    return likeness([(generate(unseen, LEGS, model=model), unseen)], LEGS).error_cm
 
 
 def test_an_exercise_is_learned_from_a_few_repetitions_and_judged_on_others(tmp_path):
@@ -74,6 +74,9 @@ def test_too_little_data_or_a_file_without_the_limb_gets_a_message():
     legless.states[:, list(LIMBS["left_leg"])] = 0
     with pytest.raises(LimbwiseError, match="has no KneeLeft"):
         train_limb([*TAUGHT, legless], LEGS)
+    legless.states[:, list(LIMBS["left_hand"])] = 0
+    with pytest.raises(LimbwiseError, match="has no HandLeft"):
+        train_limb([*TAUGHT, legless], Patient(("left_hand",)))
 
 
 @pytest.mark.parametrize("arch", paper.EPOCHS)

@@ -234,5 +234,32 @@ def test_cleaning_a_file_bridges_gaps_smooths_without_lag_and_fixes_bones():
 def test_motion_with_no_trunk_gets_a_message():
     headless = edited(exercising(1))
     headless.states[:, :21] = 0
-    with pytest.raises(LimbwiseError, match="SpineBase or both hips"):
+    with pytest.raises(LimbwiseError, match="or both hips"):
         clean(headless)
+
+
+def test_a_swap_in_the_very_first_frame_is_forgotten(motion):
+    damaged, truth = swap_sides(motion, slice(1)), motion.part(slice(1, None))
+    assert distances(shown(damaged)[1:], shown(truth)).max() < 1e-9
+    assert distances(poses_of(stream(damaged))[-1], poses_of(stream(truth))[-1])[:12].max() < 0.01
+    assert distances(clean(damaged).positions[0], motion.positions[0])[:12].max() < 0.1
+
+
+def test_a_spine_that_stays_collapsed_counts_as_a_lost_patient():
+    motion = exercising(5)
+    motion.positions[60:, :] += (motion.positions[60:, :1] - motion.positions[60:]) * 0.5
+    assert stream(motion)[-1].presence == 0.0
+
+
+def test_an_upper_body_with_no_hips_is_followed():
+    motion = exercising(2)
+    seen = edited(motion)
+    seen.states[:, [0, *range(12, 20)]] = 0
+    assert distances(shown(seen), motion.positions)[:, Joint.WristRight].max() < 0.03
+
+
+def test_cleaning_copes_with_frames_that_arrive_in_bursts_and_keeps_a_generated_limb():
+    motion, rows = generate(exercising(4), LEFT_ARM, MIRROR), np.arange(120)
+    cleaned = clean(replace(motion, times=rows // 3 / 10 + rows % 3 * 0.0005))
+    assert distances(cleaned.positions, motion.positions)[:, :12].max() < 0.06
+    assert not cleaned.states[:, Joint.WristLeft].any()

@@ -105,6 +105,7 @@ def test_a_script_can_read_the_body_print_and_use_numpy(visit, tmp_path, capfd):
         ("session.rest('three')", "seconds is not allowed"),
         ("session.rest(float('nan'))", "seconds is not allowed"),
         ("session.phantom.mirror(gain=-1)", "gain is not allowed"),
+        ("raise SystemExit('bad settings')", "bad settings"),
         ("session.wait_for(True)", "such as target.touched"),
     ],
 )
@@ -136,6 +137,17 @@ def test_a_refused_mirror_leaves_no_recording(visit, tmp_path):
     with pytest.raises(ScriptError, match="needs one sound leg"):
         visit("mirror_reach", patient=Patient(("both_legs",)), record=tmp_path / "visit.mcap")
     assert not list(tmp_path.glob("*.mcap"))
+
+
+def test_a_script_that_could_never_run_is_not_called_complete(visit, tmp_path):
+    with pytest.raises(ScriptError, match="never runs"):
+        visit(write_script(tmp_path, "yield"))
+
+
+def test_a_failed_visit_in_which_the_patient_felt_something_keeps_its_recording(visit, tmp_path):
+    with pytest.raises(ScriptError):
+        visit(write_script(tmp_path, "session.vibrate('chest'); 1 / 0"), record=tmp_path / "v.mcap")
+    assert recorded(tmp_path / "v.mcap", Vibrated)
 
 
 def test_the_side_is_never_assumed(visit):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from python_backend.core.errors import FormatError
 from python_backend.core.motion import Motion
+from python_backend.formats.motion.untracked import as_labelled
 from python_backend.formats.text import read_blocks, unpacked
 
 __all__ = ["read_motion", "write_motion"]
@@ -29,7 +30,7 @@ def read_motion(path: Path) -> Motion:
         return recorded_motion(path)
     module = _READERS.get(suffix) or _kind_of_table(path)
     motion: Motion = import_module(f"{__name__}.{module}").read(path)
-    return motion
+    return as_labelled(path, motion) if module in ("bvh", "trc") else motion
 
 
 def write_motion(path: Path, motion: Motion) -> None:

@@ -13,6 +13,7 @@ from python_backend.body.solver import Solver
 from python_backend.core.errors import FormatError
 from python_backend.core.motion import Floats, Motion
 from python_backend.formats.motion.joints import SIDES, complete_spine, usual_rate_hz
+from python_backend.formats.motion.untracked import label_of
 from python_backend.formats.tables import format_rows
 from python_backend.formats.text import writing
 
@@ -75,11 +76,14 @@ def write(path: Path, motion: Motion) -> None:
     bones = [bone for bone in sorted(_NEEDS) if seen[_NEEDS[bone]]]
     order: list[int] = []
     lines = ["HIERARCHY", *_hierarchy(0, bones, seen, person.offsets, order)]
+    if label := label_of(motion):  # BVH has no comments, so it is the name of an idle last bone.
+        idle = f"JOINT {label}|{{|OFFSET 0 0 0|CHANNELS 3 Zrotation Xrotation Yrotation"
+        lines[-1:-1] = ["\t" + line for line in f"{idle}|End Site|{{|OFFSET 0 1 0|}}|}}".split("|")]
     lines += ["MOTION", f"Frames: {frames}", f"Frame Time: {1 / rate_hz:.9f}", ""]
     with writing(path) as file:
         file.write("\n".join(lines).encode())
         for rows in _channels(times, poses, person, order):
-            file.writelines(format_rows(rows, 4, " "))
+            file.writelines(format_rows(np.pad(rows, ((0, 0), (0, 3 * bool(label)))), 4, " "))
 
 
 def _poses(positions: Floats) -> Iterator[Pose]:

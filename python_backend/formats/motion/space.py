@@ -37,9 +37,12 @@ def body_size(positions: Floats) -> float | None:
     for starts, ends, slack in (*bones, 1.0), (pairs[0].tolist(), pairs[1].tolist(), 0.7):
         lengths = _distances(some, starts, ends)
         known = lengths > 0
-        standard = (known * _distances(_STANDARD, starts, ends)).sum(axis=1) * slack
+        standard = known * _distances(_STANDARD, starts, ends) * slack
         if known.any():
-            total = np.where(known, lengths, 0).sum(axis=1)
+            # A limb that the tracker invented, or marked with -999, says nothing of the rest.
+            ratios = lengths[known] / standard[known]
+            lengths = np.where(known & (lengths < 3 * np.median(ratios) * standard), lengths, 0)
+            total, standard = lengths.sum(axis=1), (standard * (lengths > 0)).sum(axis=1)
             return float(np.median(total[standard > 0] / standard[standard > 0]))
     return None
 
@@ -145,6 +148,12 @@ def check_units_and_axes(path: Path, motion: Motion, up_stated: bool = False) ->
         raise FormatError(
             f"{path}: read as seconds, its frames are {step:g} s apart. Time must be in "
             "seconds: divide milliseconds by 1000."
+        )
+    moments = np.unique(motion.times)
+    if len(motion) > max(2 * len(moments), 4) and np.diff(moments).min(initial=1.0) > 0.09:
+        raise FormatError(
+            f"{path}: its {len(motion)} frames share only {len(moments)} different times. Save it "
+            "again with the time in seconds to at least three decimals."
         )
     if not up_stated and (up := find_up(motion.positions))[Y] < 1:
         axis, turn = ("z", "(x, z, -y)") if up[Z] else ("-y", "(x, -y, -z)")

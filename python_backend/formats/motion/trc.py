@@ -13,6 +13,7 @@ from python_backend.core.motion import Floats, Motion
 from python_backend.formats.motion import markers
 from python_backend.formats.motion.joints import usual_rate_hz
 from python_backend.formats.motion.space import Y
+from python_backend.formats.motion.untracked import label_of
 from python_backend.formats.tables import format_rows, parse_table
 from python_backend.formats.text import read_blocks, unpacked, writing
 
@@ -80,7 +81,7 @@ def write(path: Path, motion: Motion) -> None:
         raise FormatError(f"No joint was ever seen, so {path} would be empty. Check the input.")
     rate, frames = f"{usual_rate_hz(motion.times):.6f}", len(motion)
     header = (
-        f"PathFileType\t4\t(X/Y/Z)\t{unpacked(path).name}\n"
+        f"PathFileType\t4\t(X/Y/Z)\t{label_of(motion) or unpacked(path).name}\n"
         "DataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\t"
         "OrigDataRate\tOrigDataStartFrame\tOrigNumFrames\n"
         f"{rate}\t{rate}\t{frames}\t{len(joints)}\tmm\t{rate}\t1\t{frames}\n"

@@ -46,7 +46,7 @@ def within_range(limb: Limb, chain: Chain) -> Limb:
     if chain.kind == "leg":
         front = cross(RIGHT, upper)
         if (backwards := dot(lower, front)) > 0.0:  # A knee bent the wrong way.
-            lower = unit(along(lower, front, -backwards / max(dot(front, front), 0.5)))
+            lower = unit(along(lower, front, -backwards / max(dot(front, front), 0.5)), upper)
     lower = within_cone(lower, upper, hinge)
     return [upper, lower, within_cone(limb[2], lower, end)]
 

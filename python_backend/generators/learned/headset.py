@@ -1,6 +1,6 @@
 """A whole body from a head and hands. It stands in for fusion when there is no camera."""
 
-from math import dist, exp, inf, nan
+from math import acos, dist, exp, hypot, inf, nan, pi
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from python_backend.body.posture import (
     relaxed,
 )
 from python_backend.body.proportions import Proportions
-from python_backend.body.quaternions import rotate
+from python_backend.body.quaternions import about, rotate
 from python_backend.body.skeleton import (
     FOOT_HEIGHT_M,
     JOINT_COUNT,
@@ -71,6 +71,7 @@ _GLANCE_COS = 0.97
 _NECK_TURN_RAD = 1.05
 _SEATED_BELOW_M = 1.35
 _SIZING_S = 4.0
+_HAND_ASIDE_M = 0.23
 _LONGEST_ARM = 1.3
 _FIST_RAD = 1.4
 _FROM_HEAD = REST[:JOINTS] - REST[HEAD]
@@ -107,12 +108,13 @@ class HeadsetBody:
         if not tracked or not head or time_s <= self.seen_s:
             return None
         hands = {arm: hand for arm in self._usable if (hand := self._hand(tracked, arm))}
-        if HEAD not in tracked.orientations and len(hands) < 2 and self.body is None:
+        looking = self._looking(tracked, head, hands)
+        if not looking and not hands and self.body is None:
             return None  # Nothing tells which way they face.
         elapsed_s = min(time_s - self.seen_s, 0.1)
         self.seen_s = time_s
-        if HEAD in tracked.orientations:
-            x, _, z = rotate(tracked.orientations[HEAD], RIGHT)
+        if looking:
+            x, _, z = looking
             # The mirror's plane must not turn with a patient who looks at their phantom.
             self._watched_s = min(self._watched_s + elapsed_s, _FACING_S)
             right = unit((x, 0.0, z), self._right or RIGHT)
@@ -148,6 +150,18 @@ class HeadsetBody:
             time_s, pose, pose, provenance, self.proportions, floor, bool(sample.floor), seated
         )
         return self.body
+
+    def _looking(self, tracked: TrackedBody, head: Vec, hands: dict[Chain, Vec]) -> Vec | None:
+        """Return the head's right, or a guess at it when there are not two hands to go by."""
+        if HEAD in tracked.orientations:
+            return rotate(tracked.orientations[HEAD], RIGHT)
+        if len(hands) != 1 or (self.body and not self._right):
+            return None
+        ((arm, hand),) = hands.items()
+        x, _, z = sub(hand, head)
+        # A hand is about as far to its own side however far forwards it reaches.
+        ahead = acos(min(_HAND_ASIDE_M / (hypot(x, z) + 1e-9), 1.0))
+        return rotate(about(UP, -ahead if arm.side == "right" else pi + ahead), (x, 0.0, z))
 
     @staticmethod
     def _hand(tracked: TrackedBody, arm: Chain) -> Vec | None:

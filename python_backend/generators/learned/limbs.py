@@ -20,6 +20,7 @@ from python_backend.body.vectors import (
     out_of,
     smoothstep,
     unit,
+    within_cone,
 )
 from python_backend.core.errors import LimbwiseError
 from python_backend.core.motion import as_pose
@@ -49,6 +50,7 @@ STRANGE = (
 )
 SMOOTHING_S = 2 / 30  # The network is trained to run this far ahead.
 POSTURES = {None: 0.0, "seated": 1.0, "standing": -1.0}
+_FASTEST_RAD_S = 13.0  # And the stranger the movement, the slower.
 _CALMING_S = 0.9
 _DOUBTING_S, _JUDGING_S = 0.5, 0.09
 _SPLIT = 3 * len(MADE)
@@ -104,6 +106,7 @@ class LearnedLimbs:
         self._time_s: float | None = None
         self._elapsed_s = self._far = self._doubt = self._calm = 0.0
         self._judge_s = -inf
+        self._last: dict[Chain, Limb] = {}
         self._see(set())
 
     def update(self, body: Body) -> None:
@@ -143,7 +146,7 @@ class LearnedLimbs:
         self._directions = as_pose(self._smooth[:_SPLIT].reshape(-1, 3))
         *shares, left, right = self._smooth[_SPLIT:].tolist()
         self._contacts = {"left": left, "right": right}
-        if self._both_lost and body.proportions.open_to_suggestion:
+        if self._both_lost and not self.notice and body.proportions.open_to_suggestion:
             self._suggest_lengths(body, dict(zip(MADE, shares)), height)
 
         if body.captured_s >= self._judge_s:
@@ -162,6 +165,9 @@ class LearnedLimbs:
             calm = at_rest(chain, body.seated)[:3]
             limb = blend(limb, calm, smoothstep(self._calm, 0.0, 1.0))
         limb = within_range(limb, chain)
+        most = _FASTEST_RAD_S * (1.0 - 0.7 * min(self._far, 1.0)) * min(self._elapsed_s, 0.1)
+        limb = [within_cone(a, b, most) for a, b in zip(limb, self._last.get(chain, ()))] or limb
+        self._last[chain] = limb
         if chain.kind == "arm":
             limb = clear_of_trunk(limb, chain, body.pose, axes, lengths, body.proportions.size)
             return completed(limb, chain)

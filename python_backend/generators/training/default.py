@@ -57,7 +57,7 @@ def train_network(
 def general_model(networks: dict[str, Network], clips: Sequence[Clip], seed: int) -> LimbModel:
     """Join the networks with a summary of the movements that they were trained on."""
     random = np.random.default_rng(seed)
-    known, strange = _summarise(_with_walkers(clips, random), draw_losses(16, random), random, 2.2)
+    known, strange = _summarise(_with_walkers(clips, random), draw_losses(16, random), random, 3.0)
     return LimbModel(About(strange=strange), networks, known)
 
 
@@ -78,7 +78,7 @@ def adapt(
     fit(module, lambda: limb_examples(library, random, present), limb_loss, steps=steps,
         random=random, batch=256, rate=3e-4, decay=0.0, progress=progress)  # fmt: skip
     # Another person does the same exercise less alike than the teacher repeats it.
-    known, strange = _summarise(library, present[None], random, 6.0)
+    known, strange = _summarise(library, present[None], random, 5.0)
     about = About(limbs=patient.missing + patient.affected, strange=strange)
     return LimbModel(about, {"limbs": to_numpy(module)}, known)
 
@@ -104,4 +104,4 @@ def _summarise(
         factors = limb_gate(present[None, list(SEEN)])
         masked = features[::4, : factors.size] * (factors.ravel() > 0)
         distances.append(Strangeness(known, factors).of(masked))
-    return known, margin * float(np.quantile(distances, 0.995))
+    return known, margin * float(np.quantile(distances, 0.95))

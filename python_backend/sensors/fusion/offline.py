@@ -16,6 +16,7 @@ from python_backend.core.patient import FILLED, GENERATED, Patient
 from python_backend.sensors.fusion.tracker import NO_BODY, Fusion
 
 _WINDOW_S = 0.3
+_PAUSE_S = 0.5
 _ORDER = 3
 _CONTEXT = 8  # Frames on each side of a gap that tell how the bone was moving.
 
@@ -24,7 +25,7 @@ def clean(motion: Motion, patient: Patient | None = None) -> Motion:
     """Return `motion` with glitches dropped, gaps bridged, noise smoothed and bones constant.
 
     Rows, times and coordinates stay as they were. Bridged joints are NOT_TRACKED, and a joint
-    that was never seen stays empty.
+    that was never seen stays as it was, be that empty or generated.
     """
     believed, filled, proportions = _screen(motion, patient or Patient())
     measured = believed & motion.observed  # Fusion also derives the spine from hips and shoulders.
@@ -40,7 +41,8 @@ def clean(motion: Motion, patient: Patient | None = None) -> Motion:
         hidden = ~believed[:, joint]
         positions[hidden, joint] = (positions[:, PARENT[joint]] + bridged)[hidden]
     positions = np.array([proportions.fit(as_pose(pose)) for pose in _smooth(times, positions)])
-    positions[:, ~believed.any(axis=0)] = np.nan
+    never = ~believed.any(axis=0)
+    positions[:, never] = motion.positions[:, never]
     states = np.where(measured, motion.states, NOT_TRACKED)
     return replace(motion, positions=positions, states=states.astype(np.uint8), orientations=None)
 
@@ -51,7 +53,10 @@ def _screen(motion: Motion, patient: Patient) -> tuple[NDArray[np.bool_], Floats
     provenance = np.full(motion.states.shape, GENERATED)
     filled = np.full(motion.positions.shape, np.nan)
     for row, sample in enumerate(motion.samples()):
+        known = fusion.proportions
         if body := fusion.update(sample):
+            if body.proportions is not known:  # Fusion has started again.
+                provenance[:row] = GENERATED
             provenance[row], filled[row] = body.provenance, body.sensed
     if fusion.body is None:
         raise LimbwiseError(NO_BODY)
@@ -80,11 +85,11 @@ def _bridge(times: Floats, bones: Floats, known: NDArray[np.bool_]) -> Floats:
 def _smooth(times: Floats, positions: Floats) -> Floats:
     """Apply Savitzky-Golay on an even grid, since trackers drop frames."""
     steps = np.diff(times)
-    if not (steps > 0).any():
+    if not steps[steps < _PAUSE_S].any():
         return positions
-    step_s = float(np.median(steps[steps > 0]))
+    step_s = max(float(steps[steps < _PAUSE_S].mean()), 1e-3)  # Frames may come in bursts.
     # A long pause in the file is closed up: it holds nothing to smooth.
-    clock = np.concatenate(([0.0], np.cumsum(np.minimum(steps, 10 * step_s))))
+    clock = np.concatenate(([0.0], np.cumsum(np.minimum(steps, _PAUSE_S))))
     grid = np.linspace(0.0, clock[-1], round(clock[-1] / step_s) + 1)
     window = min(round(_WINDOW_S / step_s), len(grid) - 1) | 1
     if window <= _ORDER:

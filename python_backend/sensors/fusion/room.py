@@ -10,6 +10,7 @@ class Room:
     """Levels the floor at y = 0, with the patient first seen at the origin, facing -z."""
 
     def __init__(self, first: Body) -> None:
+        self.proportions = first.proportions  # New ones mean that fusion has started again.
         self._spot = first.pose[BASE]
         self._right = chest_axes(first.pose)[0]
 

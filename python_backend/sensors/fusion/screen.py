@@ -25,11 +25,13 @@ GIRDLES = ((SHOULDER_LEFT, SHOULDER_RIGHT), (HIP_LEFT, HIP_RIGHT))
 
 _LONG_DOUBT_S, _SHORT_DOUBT_S = 0.4, 0.12
 _JOLT_M = 0.03
+_MID_SHARE = 0.57  # How far up the trunk SpineMid is.
 _ROOTS = tuple(joint for pair in GIRDLES for joint in pair)
 _LEAP_M = 0.17  # No joint strays this far from its own course in a thirtieth of a second.
 _SHORTEST_TRUNK_M = 0.12
 _FOLDED = {"arm": 0.2, "leg": 0.35}  # Of the trunk's length.
 _CHAINS = ARMS + LEGS
+_COLLAPSED = 0.65  # Of the patient's own trunk.
 _LIMIT_M = 1e4
 _TRUNK = (BASE, MID, TOP)
 _PAIRS = tuple(
@@ -37,7 +39,7 @@ _PAIRS = tuple(
 )
 
 
-def sight(body: TrackedBody, ignored: frozenset[int]) -> Sighting | None:
+def sight(body: TrackedBody, ignored: frozenset[int], known_trunk_m: float) -> Sighting | None:
     """Return the usable joints, or None when there is no trunk to hang them on."""
     seen = {
         joint: point
@@ -53,11 +55,13 @@ def sight(body: TrackedBody, ignored: frozenset[int]) -> Sighting | None:
                 del seen[left], seen[right]
             elif joint not in seen:
                 seen[joint] = lerp(seen[left], seen[right], 0.5)
+    if BASE not in seen and MID in seen and TOP in seen:  # As at a desk.
+        seen[BASE] = lerp(seen[TOP], seen[MID], 1.0 / (1.0 - _MID_SHARE))
     trunk_m = dist(seen[BASE], seen[TOP]) if BASE in seen and TOP in seen else 0.0
-    if trunk_m < _SHORTEST_TRUNK_M:
+    if trunk_m < max(_SHORTEST_TRUNK_M, _COLLAPSED * known_trunk_m):
         return None
     if MID not in seen or min(dist(seen[MID], seen[BASE]), dist(seen[MID], seen[TOP])) < 0.02:
-        seen[MID] = lerp(seen[BASE], seen[TOP], 0.57)
+        seen[MID] = lerp(seen[BASE], seen[TOP], _MID_SHARE)
     # A tracker that has lost an arm or a leg folds it up into next to nothing.
     for chain in _CHAINS:
         start = seen.get(chain.root)
@@ -93,8 +97,13 @@ class Screen:
         self._steps = min(elapsed_s / period_s, 3.0)
         self._leap_m = _LEAP_M + 2.0 * max(elapsed_s - 1 / 30, 0.0)
 
-    def trunk(self, time_s: float, seen: Sighting) -> Literal["sound", "doubted", "changed"]:
-        """Judge the sample as a whole: left and right may have changed places, or it has leapt."""
+    def trunk(
+        self, time_s: float, seen: Sighting, believed_s: float
+    ) -> Literal["sound", "doubted", "changed"]:
+        """Judge the sample as a whole: left and right may have changed places, or it has leapt.
+
+        A change is doubted no longer than what came before it had been believed.
+        """
         last = self._last
         wrong = any(self._leapt(joint, seen[joint]) for joint in _TRUNK) or any(
             dot(sub(seen[right], seen[left]), sub(last[right], last[left])) < 0.0
@@ -103,7 +112,7 @@ class Screen:
         )
         if wrong and self._trunk_since_s is None:
             self._trunk_since_s = time_s
-        if wrong and time_s - (self._trunk_since_s or 0.0) < _LONG_DOUBT_S:
+        if wrong and time_s - (self._trunk_since_s or 0.0) < min(_LONG_DOUBT_S, believed_s):
             return "doubted"
         self._trunk_since_s = None
         return "changed" if wrong else "sound"

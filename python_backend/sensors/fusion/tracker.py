@@ -15,10 +15,11 @@ from python_backend.sensors.fusion.identity import Identity
 from python_backend.sensors.fusion.screen import Screen, Sighting, sight
 
 NO_BODY = (
-    "No frame of this motion has a trunk. It needs SpineBase or both hips, and SpineShoulder or "
-    "both shoulders; or else just Head, HandLeft and HandRight."
+    "No frame of this motion has a trunk. It needs SpineBase, SpineMid or both hips, and "
+    "SpineShoulder or both shoulders; or else just Head and a hand that is not missing."
 )
 _BREAK_S = 0.12  # Unseen for longer than this, the body glides back.
+_FALSE_START_S = 0.15  # A tracker's first frames are its worst, and are not worth gliding from.
 _ANKLES = [leg.joints[1] for leg in LEGS]
 _JOINTS = range(JOINT_COUNT)
 
@@ -27,19 +28,23 @@ class Fusion:
     """Follows one patient through a tracker's samples."""
 
     def __init__(self, patient: Patient) -> None:
+        self.tracked: TrackedBody | None = None  # The patient in the last sample, as reported.
+        self._identity = Identity()
+        self._ignored, self._posture = patient.missing_joints, patient.posture
+        self._start()
+
+    def _start(self) -> None:
         self.body: Body | None = None
         self.seen_s = -inf  # When the patient was last in view.
-        self.tracked: TrackedBody | None = None  # The patient in the last sample, as reported.
         self.proportions = Proportions()
-        self._identity = Identity()
-        self._ignored = patient.missing_joints
         self._filler = Filler()
         self._easing = Easing()
-        self._ground = Ground(patient.posture)
+        self._ground = Ground(self._posture)
         self._screen = Screen()
         self._smoother = Smoother()
         self._period_s = 1 / 30
         self._reported: Sighting = {}
+        self._began_s = 0.0
 
     def stand_on(self, shown: Pose) -> None:
         """Offer the avatar's legs, to find the floor by if the patient's own are never seen."""
@@ -49,7 +54,7 @@ class Fusion:
         """Return the body in `sample`, or None if it shows nothing new that can be believed."""
         time_s = sample.captured_s
         tracked = self.tracked = self._identity.pick(time_s, sample.bodies)
-        seen = tracked and sight(tracked, self._ignored)
+        seen = tracked and sight(tracked, self._ignored, self.proportions.trunk_m)
         if not tracked or not seen or time_s <= self.seen_s:
             return None
         self.seen_s = time_s
@@ -63,7 +68,11 @@ class Fusion:
         if last:
             *_, before, latest = (self._filler.history[0], *self._filler.history)
             screen.expect(latest[1], before[1], elapsed_s, self._period_s)
-            verdict = screen.trunk(time_s, seen)
+            believed_s = last.captured_s - self._began_s
+            verdict = screen.trunk(time_s, seen, believed_s)
+            if verdict == "changed" and believed_s < _FALSE_START_S:
+                self._start()
+                return self.update(sample)
             if verdict == "doubted":
                 return None
             broken |= verdict == "changed"
@@ -77,6 +86,7 @@ class Fusion:
 
         proportions, ground = self.proportions, self._ground
         if not last:
+            self._began_s = time_s
             # The first guess at a hidden joint needs the patient's size and posture already.
             guess = Filler().fill(time_s, seen, proportions.lengths, ground.seated)
             proportions.watch(time_s, guess, seen)
