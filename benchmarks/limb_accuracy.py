@@ -109,6 +109,13 @@ def score(name, rows):
             walking = likeness(walks, patient)
             figures[f"{limb}: walking range_share"] = walking.range_share
             figures[f"{limb}: walking correlation"] = walking.correlation
+    if name == "irds":  # Its files name the posture, which a therapist would give.
+        told = [
+            Patient(("both_legs",), (), "standing" if "_stand." in row[0] else "seated")
+            for row in rows
+        ]
+        pairs = [(generate(m, patient, model=k), m) for patient, (_, m, k) in zip(told, rows)]
+        figures["both_legs: error_cm, posture given"] = likeness(pairs, told[0]).error_cm
     body = [j for j in range(JOINTS) if j not in (HEAD, *(arm.end for arm in ARMS))]
     worn = [
         (generate(head_and_hands(m), Patient(), model=k).positions, m.positions) for _, m, k in rows
@@ -131,7 +138,7 @@ def main(folder, *paths):
     models = {fold: LimbModel.load(path) for fold, path in zip(FOLDS, paths)}
     table = {name: score(name, trials(folder, name, models)) for name in (*FREE, *TEST_ONLY)}
     print(" " * 42, *(f"{name:>9}" for name in (*table, "mean")))
-    for key in table["gist_gait"]:
+    for key in table["gist_gait"] | table["irds"]:
         values = [figures.get(key, np.nan) for figures in table.values()]
         print(f"{key:42}", *(f"{value:9.2f}" for value in (*values, np.nanmean(values))))
 

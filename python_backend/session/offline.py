@@ -15,7 +15,7 @@ from python_backend.core.patient import GENERATED, STATE_OF_PROVENANCE, Body, Pa
 from python_backend.core.scene import PhantomStyle
 from python_backend.formats.motion import read_motion
 from python_backend.generators.learned.features import HELD
-from python_backend.generators.learned.headset import is_head_and_hands
+from python_backend.generators.learned.headset import has_trunk
 from python_backend.generators.learned.model import LimbModel
 from python_backend.generators.recorded import movement_of
 from python_backend.sensors.fusion.tracker import NO_BODY, Fusion
@@ -75,7 +75,7 @@ def head_and_hands(motion: Motion) -> Motion:
 
 
 def only_head_and_hands(motion: Motion) -> bool:
-    return is_head_and_hands(motion.observed.any(axis=0).tobytes())
+    return not has_trunk(motion.observed.any(axis=0).tobytes())
 
 
 def bodies_in(motion: Motion, rate_hz: float = 30.0) -> Iterator[Body]:

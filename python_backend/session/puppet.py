@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from python_backend.body.posture import HEAD
 from python_backend.body.skeleton import Pose
 from python_backend.core.patient import Body, Patient
 from python_backend.core.samples import BodySample
-from python_backend.generators.learned.headset import HeadsetBody, is_head_and_hands
+from python_backend.generators.learned.headset import HeadsetBody, has_trunk
 from python_backend.generators.learned.lead import Predictor
 from python_backend.generators.learned.model import LimbModel, shipped
 from python_backend.generators.phantom import Phantom
@@ -44,9 +45,9 @@ class Puppet:
     def update(self, sample: BodySample) -> Figure | None:
         """Return the figure for `sample`, or None if the last one still stands."""
         if self._camera.body is None and sample.bodies:
-            self.fusion = (
-                self._headset if is_head_and_hands(sample.bodies[0].states) else self._camera
-            )
+            states = sample.bodies[0].states
+            if has_trunk(states) or states[HEAD]:  # With neither, nothing has changed.
+                self.fusion = self._camera if has_trunk(states) else self._headset
         body = self.fusion.update(sample)
         if body is None:
             return None

@@ -173,11 +173,12 @@ def test_a_lead_in_milliseconds_gets_a_message():
 
 def test_a_head_and_hands_give_a_whole_body_that_keeps_to_them():
     motion = moved(exercising(4), 50, (1, 0, 2))
+    motion.states[[0, -1]] = 0  # Files begin and end on empty frames.
     result = generate(head_and_hands(motion), Patient())
-    errors = distances(result.positions, motion.positions)
+    errors = distances(result.positions, motion.positions)[1:]
     assert errors[:, [Joint.Head, Joint.HandLeft, Joint.HandRight]].mean() < 0.02
     assert errors[:, :21].mean() < 0.15
-    assert set(np.flatnonzero(result.states[-1])) == {Joint.Head, Joint.HandLeft, Joint.HandRight}
+    assert set(np.flatnonzero(result.states[-2])) == {Joint.Head, Joint.HandLeft, Joint.HandRight}
     assert np.isfinite(as_pose(result.positions[-1])).all()
 
 

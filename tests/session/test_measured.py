@@ -7,7 +7,7 @@ from python_backend.core.patient import Patient
 from python_backend.formats.motion import read_motion
 from python_backend.sensors.playback import Playback
 from python_backend.session.visit import run_visit
-from tests.bodies import exercising, stream
+from tests.bodies import exercising, posed, stream
 from tests.visits import write_script
 
 
@@ -25,5 +25,7 @@ def test_an_export_holds_the_weak_limb_and_no_prediction(tmp_path, port):
     assert np.abs(exports[0].positions - exports[1].positions).max() < 1e-4
 
 
-def test_frames_carry_no_second_pose_when_the_avatar_only_adds_a_missing_limb():
-    assert not any(frame.measured for frame in stream(exercising(0.5)))
+def test_a_foot_is_planted_on_the_avatar_but_not_in_what_is_measured():
+    frame = stream(posed([0.0], FootLeft=(-0.5, 0, 0)))[0]
+    measured = np.frombuffer(frame.measured, "<f4", 75).reshape(25, 3)
+    assert measured[Joint.FootLeft, 1] < 0.0 < frame.pose()[Joint.FootLeft][1]

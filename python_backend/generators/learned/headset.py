@@ -77,9 +77,8 @@ _FIST_RAD = 1.4
 _FROM_HEAD = REST[:JOINTS] - REST[HEAD]
 
 
-def is_head_and_hands(states: bytes) -> bool:
-    trunk = (TOP, SHOULDER_LEFT, SHOULDER_RIGHT)
-    return bool(states[HEAD]) and not any(states[joint] for joint in trunk)
+def has_trunk(states: bytes) -> bool:
+    return bool(states[TOP] or states[SHOULDER_LEFT] or states[SHOULDER_RIGHT])
 
 
 class HeadsetBody:
