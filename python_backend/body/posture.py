@@ -3,9 +3,10 @@
 from math import atan2, sqrt
 
 from python_backend.body.limbs import ARMS, LEGS
-from python_backend.body.skeleton import INDEX, T_DIRECTION, TWIN, Pose
+from python_backend.body.skeleton import INDEX, STANDARD_LENGTH, T_DIRECTION, TWIN, Pose, assemble
 from python_backend.body.vectors import (
     RIGHT,
+    ZERO,
     Axes,
     Vec,
     along,
@@ -81,6 +82,11 @@ SEATED = _rest(
     Ankle=(0.0, -1.0, -0.03),
 )
 """The same, sitting with the hands over the lap."""
+
+
+def standard_pose(directions: tuple[Vec, ...], root: Vec = ZERO) -> Pose:
+    """Return the standard adult with their bones in these directions."""
+    return assemble(root, list(map(scale, directions, STANDARD_LENGTH)))
 
 
 def relaxed(joint: int, parent: Vec, axes: Axes) -> Vec:

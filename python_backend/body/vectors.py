@@ -16,6 +16,7 @@ UP: Vec = (0.0, 1.0, 0.0)
 BACK: Vec = (0.0, 0.0, 1.0)
 DOWN: Vec = (0.0, -1.0, 0.0)
 FORWARD: Vec = (0.0, 0.0, -1.0)
+UNTURNED: Axes = (RIGHT, UP, BACK)
 
 
 def add(a: Vec, b: Vec) -> Vec:

@@ -27,8 +27,8 @@ from python_backend.body.skeleton import (
     assemble,
 )
 from python_backend.body.vectors import (
-    BACK,
     RIGHT,
+    UNTURNED,
     UP,
     ZERO,
     Vec,
@@ -61,7 +61,6 @@ _CAMERA_HEIGHT_M, _CAMERA_DISTANCE_M = 1.0, 2.5
 _CAMERA_TILT = about(RIGHT, radians(-8))
 _STATES = bytes([TRACKED] * JOINT_COUNT)
 _LEADS = {"arm": (0.0, -1.0, 0.3), "leg": (0.0, 1.0, -1.0)}  # Where elbows and knees point.
-_WORLD = (RIGHT, UP, BACK)
 
 
 class SimulatedPatient(Driver[BodySample | Answer]):
@@ -143,7 +142,7 @@ class SimulatedPatient(Driver[BodySample | Answer]):
             pose[end] = along(pose[middle], towards(pose[middle], goal), lengths[end])
             for joint in rest:
                 parent = PARENT[joint]
-                direction = relaxed(joint, towards(pose[PARENT[parent]], pose[parent]), _WORLD)
+                direction = relaxed(joint, towards(pose[PARENT[parent]], pose[parent]), UNTURNED)
                 pose[joint] = along(pose[parent], direction, lengths[joint])
         return pose
 

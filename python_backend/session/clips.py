@@ -10,7 +10,7 @@ from python_backend.generators.training.variations import RATE_HZ
 from python_backend.session.offline import bodies_in
 
 
-def clip_of(motion: Motion, weight: float = 1.0) -> Clip | None:
+def clip_of(motion: Motion) -> Clip | None:
     """Return `motion` cleaned, level and at the training rate, or None if it shows nobody."""
     bodies = list(bodies_in(motion, RATE_HZ))
     if len(bodies) < 2:
@@ -29,4 +29,4 @@ def clip_of(motion: Motion, weight: float = 1.0) -> Clip | None:
         for points in (np.array([b.pose for b in bodies]), np.array([b.sensed for b in bodies]))
     )
     known = np.array([body.provenance for body in bodies])[np.rint(rows).astype(int)] < FILLED
-    return Clip(pose, sensed, known, bodies[-1].proportions.size, weight)
+    return Clip(pose, sensed, known, bodies[-1].proportions.size)

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from python_backend.body.humanoid import BONE, BONE_COUNT, BONE_JOINT, BONE_PARENT
-from python_backend.body.posture import BASE, STANDING
+from python_backend.body.posture import BASE, STANDING, standard_pose
 from python_backend.body.quaternions import IDENTITY, Quat, inverse, multiply, nearest_sign, rotate
-from python_backend.body.skeleton import JOINT_COUNT, STANDARD_LENGTH, T_POSE, Pose, assemble
+from python_backend.body.skeleton import JOINT_COUNT, T_POSE, Pose
 from python_backend.body.solver import Solver
-from python_backend.body.vectors import Vec, add, scale, smoothstep
+from python_backend.body.vectors import Vec, add, smoothstep
 from python_backend.core.frame import Frame, pack_floats
 from python_backend.core.patient import FILLED
 from python_backend.session.puppet import Figure
@@ -32,7 +32,7 @@ _HEAD = BONE["Head"]
 class Framer:
     def __init__(self) -> None:
         self.head: Quat | None = None  # The headset's rotation, while there is one.
-        self.pose: Pose = assemble(T_POSE[BASE], list(map(scale, STANDING, STANDARD_LENGTH)))
+        self.pose: Pose = standard_pose(STANDING, T_POSE[BASE])
         self._solver = Solver()
         self._seq = -1
         self._presence = 0.0

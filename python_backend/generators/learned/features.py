@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from python_backend.body.limbs import ARMS, CHAINS, LEGS
-from python_backend.body.posture import HEAD, STANDING
-from python_backend.body.skeleton import PARENT, STANDARD_LENGTH, TWIN, assemble
-from python_backend.body.vectors import ZERO, scale
+from python_backend.body.posture import HEAD, STANDING, standard_pose
+from python_backend.body.skeleton import PARENT, STANDARD_LENGTH, TWIN
 from python_backend.generators.learned.history import History, Singles
 from python_backend.generators.learned.lead_features import LEAD_WIDTHS
 from python_backend.generators.learned.network import Sparse
 
 DELAYS_S = tuple(frames / 30 for frames in (0, 2, 4, 7, 11, 16, 22))
+AHEAD_FRAMES = 2  # The limb network runs this far ahead, which its smoothing takes back.
 AVERAGES_S = (1.0, 4.0)
 SLICES = len(DELAYS_S) + len(AVERAGES_S)
 
@@ -29,7 +29,7 @@ HELD = (HEAD, ARMS[0].end, ARMS[1].end)
 
 JOINTS = 21  # Fingertips and thumbs are not learned.
 HIP_HEIGHT_M, HEAD_HEIGHT_M = 0.85, 1.5  # What heights are measured from.
-REST = np.array(assemble(ZERO, list(map(scale, STANDING, STANDARD_LENGTH))), np.float32)
+REST = np.array(standard_pose(STANDING), np.float32)
 MADE_LENGTHS = np.array([STANDARD_LENGTH[joint] for joint in MADE], np.float32)
 REST_DIRECTIONS = np.array([STANDING[joint] for joint in MADE], np.float32)
 HINTS = 9

@@ -1,17 +1,25 @@
 """A body's recent past, read at fixed delays so that the sensor's rate does not matter."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from math import expm1
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from python_backend.body.vectors import Vec
 
 Singles = NDArray[np.float32]
 
 
 def singles(values: ArrayLike) -> Singles:
     return np.asarray(values, np.float32)
+
+
+def one_body(points: Iterable[Vec]) -> Singles:
+    """Return points as the (1, joints, 3) that a history takes."""
+    return np.fromiter(chain.from_iterable(points), np.float32).reshape(1, -1, 3)
 
 
 _CLOSEST_S = 1 / 125  # A sample this close behind the one before takes its place.

@@ -1,16 +1,15 @@
 """The whole body a moment ahead, to hide the tracker's delay."""
 
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
 from python_backend.body.filters import Smoother
-from python_backend.body.skeleton import JOINT_COUNT, Pose
+from python_backend.body.skeleton import Pose
 from python_backend.core.errors import LimbwiseError
 from python_backend.core.motion import as_pose
 from python_backend.core.patient import Body
-from python_backend.generators.learned.history import History
+from python_backend.generators.learned.history import History, one_body
 from python_backend.generators.learned.lead_features import (
     BASIS,
     HORIZON_FRAMES,
@@ -43,9 +42,7 @@ class Predictor:
 
     def expected(self, time_s: float, sensed: Pose) -> Pose:
         """Return where the tracker is expected to report each joint."""
-        now = np.fromiter(chain.from_iterable(sensed), np.float32, 3 * JOINT_COUNT).reshape(
-            1, -1, 3
-        )
+        now = one_body(sensed)
         self._history.push(time_s, now)
         features, basis = lead_features(self._history.read())
         return as_pose(now[0] + (self._network(features)[:, None] @ basis)[:, 0])

@@ -1,6 +1,5 @@
 """The lost limbs, from all the rest of the body."""
 
-from itertools import chain as flatten
 from math import exp, inf, isnan, nan
 from operator import itemgetter
 
@@ -11,6 +10,7 @@ from python_backend.body.posture import HIP_LEFT, HIP_RIGHT, relaxed
 from python_backend.body.skeleton import ANKLE_HEIGHT_M, STANDARD_LENGTH, TWIN
 from python_backend.body.vectors import (
     RIGHT,
+    UNTURNED,
     Axes,
     axes_from_up,
     cross,
@@ -27,6 +27,7 @@ from python_backend.core.motion import as_pose
 from python_backend.core.patient import FILLED, Body, Patient
 from python_backend.generators.learned.bounds import Foot, clear_of_trunk, within_range
 from python_backend.generators.learned.features import (
+    AHEAD_FRAMES,
     GIST,
     HINTS,
     HIP_HEIGHT_M,
@@ -40,7 +41,7 @@ from python_backend.generators.learned.features import (
     limb_gate,
     new_history,
 )
-from python_backend.generators.learned.history import Singles, singles
+from python_backend.generators.learned.history import Singles, one_body, singles
 from python_backend.generators.learned.model import LimbModel
 from python_backend.generators.limb import Limb, at_rest, blend
 
@@ -48,7 +49,7 @@ STRANGE = (
     "This movement is unlike any that the limb model knows, so the phantom has come to rest. "
     "Use the mirror for it, or teach it with `limbwise train limb`."
 )
-SMOOTHING_S = 2 / 30  # The network is trained to run this far ahead.
+SMOOTHING_S = AHEAD_FRAMES / 30
 POSTURES = {None: 0.0, "seated": 1.0, "standing": -1.0}
 _FASTEST_RAD_S = 13.0  # And the stranger the movement, the slower.
 _CALMING_S = 0.9
@@ -70,8 +71,7 @@ def check_covers(model: LimbModel, patient: Patient) -> None:
 
 def completed(limb: Limb, chain: Chain) -> Limb:
     """Give an arm's first three bones, in the trunk's axes, slack fingers and a thumb."""
-    own: Axes = (RIGHT, (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
-    return limb + [relaxed(joint, limb[2], own) for joint in chain.joints[3:]]
+    return limb + [relaxed(joint, limb[2], UNTURNED) for joint in chain.joints[3:]]
 
 
 class Strangeness:
@@ -96,7 +96,7 @@ class LearnedLimbs:
     def __init__(self, model: LimbModel, patient: Patient) -> None:
         check_covers(model, patient)
         self.notice = ""
-        self._model, self._patient = model, patient
+        self._model = model
         self._network = model.networks["limbs"]
         self._history = new_history()
         self._lost = patient.phantom_joints
@@ -112,9 +112,7 @@ class LearnedLimbs:
     def update(self, body: Body) -> None:
         if arrived := {j for j in self._unseen - self._lost if body.provenance[j] < FILLED}:
             self._see(arrived)
-        points = np.fromiter(flatten.from_iterable(_seen_of(body.pose)), np.float32).reshape(
-            1, -1, 3
-        )
+        points = one_body(_seen_of(body.pose))
         size, height, level = body.proportions.size, nan, None
         if body.floor_seen:
             level = np.array(axes_from_up(body.floor[:3], RIGHT), np.float32)
@@ -132,13 +130,11 @@ class LearnedLimbs:
         directions = (out[:_SPLIT].reshape(-1, 3) + hinted + REST_DIRECTIONS) @ turn[0].T
         out[:_SPLIT] = (directions if level is None else directions @ level).ravel()
 
-        first = self._time_s is None
-        self._elapsed_s = elapsed_s = (
-            0.0 if self._time_s is None else body.captured_s - self._time_s
-        )
-        self._time_s = body.captured_s
-        if first:
+        if self._time_s is None:
+            self._time_s = body.captured_s
             self._rough = self._smooth = out
+        self._elapsed_s = elapsed_s = body.captured_s - self._time_s
+        self._time_s = body.captured_s
         # Two stages, so that even its acceleration has no steps.
         k = elapsed_s / (elapsed_s + SMOOTHING_S / 2)
         self._rough = self._rough + (out - self._rough) * k
@@ -174,8 +170,8 @@ class LearnedLimbs:
         if chain.joints[0] not in self._lost:
             return limb
         leg = [out_of(axes, bone) for bone in limb]
-        # With no sound foot and no floor in view, the floor is wherever these feet are.
         planted = smoothstep(self._contacts[chain.side], -0.5, 1.5) * (1.0 - self._calm)
+        # With no sound foot and no floor in view, the floor is wherever these feet are.
         grounded = body.floor_seen or chain.twin.joints[1] not in self._unseen
         leg = self._feet[chain].place(
             body.pose[chain.root], leg, tuple(lengths[joint] for joint in chain.joints),

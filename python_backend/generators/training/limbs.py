@@ -11,6 +11,7 @@ from python_backend.body.limbs import CHAINS, LEGS
 from python_backend.body.proportions import LONG_BONES
 from python_backend.body.skeleton import PARENT, STANDARD_LENGTH
 from python_backend.generators.learned.features import (
+    AHEAD_FRAMES,
     HIP_HEIGHT_M,
     JOINTS,
     LIMB_OUTPUTS,
@@ -31,7 +32,6 @@ from python_backend.generators.training.variations import ANKLES, HIPS, RATE_HZ,
 
 _PARENTS = [PARENT[joint] for joint in MADE]
 _PLANTED_M_S = 0.25
-_LATER = 2  # Frames. Targets run this far ahead, which the live smoothing takes back.
 # How many bones of each chain remain, and how often that case is drawn.
 _CASES = {
     (3, 3, 0, 0): 0.36, (3, 3, 0, 3): 0.1, (3, 3, 3, 0): 0.1, (0, 3, 3, 3): 0.1,
@@ -60,7 +60,9 @@ def jitter(pose: Singles, random: np.random.Generator) -> Singles:
 
 
 def chosen_frames(random: np.random.Generator, count: int = 28) -> Sequence[int]:
-    return sorted(random.choice(range(WARM_UP, len(TIMES_S) - _LATER - 1), count, replace=False))
+    return sorted(
+        random.choice(range(WARM_UP, len(TIMES_S) - AHEAD_FRAMES - 1), count, replace=False)
+    )
 
 
 def told(stretches: Stretches, random: np.random.Generator) -> tuple[Singles, Singles]:
@@ -107,12 +109,13 @@ def limb_examples(
             height = floor + pose[frame][:, HIPS, 1].mean(axis=1) / size - HIP_HEIGHT_M
             context = context_of(visible, height, posture)
             inputs, turn = limb_features(history.read(), size, factors, context)
-            later = pose[frame + _LATER]
+            later = pose[frame + AHEAD_FRAMES]
             bones = (later[:, list(MADE)] - later[:, _PARENTS]) @ turn / size[:, None, None]
             lost = 1.0 - has[:, list(MADE)]
-            counts = lost * known[frame + _LATER][:, list(MADE)]
+            counts = lost * known[frame + AHEAD_FRAMES][:, list(MADE)]
             planted = (
-                planted_at(pose, frame + _LATER) * ~(stretches.miming & stretches.walking)[:, None]
+                planted_at(pose, frame + AHEAD_FRAMES)
+                * ~(stretches.miming & stretches.walking)[:, None]
             )
             rows.append(
                 (inputs, bones, lost, counts, planted, hints_in(inputs), singles(stretches.walking))

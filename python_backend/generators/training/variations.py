@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from python_backend.body.limbs import ARMS, LEGS
-from python_backend.body.posture import BASE, HEAD, SEATED, STANDING, TOP
-from python_backend.body.skeleton import PARENT, STANDARD_LENGTH, TWIN, assemble
-from python_backend.body.vectors import ZERO, scale
+from python_backend.body.posture import BASE, HEAD, SEATED, STANDING, TOP, standard_pose
+from python_backend.body.skeleton import PARENT, STANDARD_LENGTH, TWIN
 from python_backend.generators.learned.features import JOINTS, REST
 from python_backend.generators.learned.history import Singles, singles
 
@@ -26,7 +25,7 @@ ARM_JOINTS = [joint for arm in ARMS for joint in arm.joints[:3]]
 LEG_JOINTS = [joint for leg in LEGS for joint in leg.joints]
 _UPPER_BODY = [joint for joint in range(1, JOINTS) if joint not in HIPS + LEG_JOINTS]
 _TWIN = list(TWIN[:JOINTS])
-_SITTING = np.array(assemble(ZERO, list(map(scale, SEATED, STANDARD_LENGTH))), np.float32)
+_SITTING = np.array(standard_pose(SEATED), np.float32)
 _BONES = np.eye(JOINTS, dtype=np.float32)  # From joints to the root and the bones, and back.
 _BONES[range(1, JOINTS), PARENT[1:JOINTS]] = -1.0
 _OUTWARD_SUM = np.linalg.inv(_BONES)

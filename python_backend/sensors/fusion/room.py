@@ -2,7 +2,7 @@
 
 from python_backend.body.posture import BASE, chest_axes
 from python_backend.body.skeleton import Pose
-from python_backend.body.vectors import along, axes_from_up, dot
+from python_backend.body.vectors import axes_from_up, into
 from python_backend.core.patient import Body
 
 
@@ -15,10 +15,8 @@ class Room:
         self._right = chest_axes(first.pose)[0]
 
     def place(self, pose: Pose, body: Body) -> Pose:
-        normal, offset = body.floor[:3], body.floor[3]
-        ox, oy, oz = along(self._spot, normal, -dot(normal, self._spot) - offset)
-        (rx, ry, rz), (ux, uy, uz), (bx, by, bz) = axes_from_up(normal, self._right)
-        r0, u0, b0 = ox * rx + oy * ry + oz * rz, -offset, ox * bx + oy * by + oz * bz
+        axes = (rx, ry, rz), (ux, uy, uz), (bx, by, bz) = axes_from_up(body.floor[:3], self._right)
+        (r0, _, b0), u0 = into(axes, self._spot), -body.floor[3]
         return [
             (
                 x * rx + y * ry + z * rz - r0,
